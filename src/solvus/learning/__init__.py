@@ -1,0 +1,1 @@
+"""Learners, predictors, splits, searches, the blend and its intervals. It knows no metals and no files."""

@@ -1,0 +1,5 @@
+"""Importing this registers every kind of predictor that a model file may hold. None needs a training library."""
+
+from solvus.learning import estimator, kernels, predictors, scaling, trees, validation
+
+__all__ = ["estimator", "kernels", "predictors", "scaling", "trees", "validation"]
