@@ -1,0 +1,27 @@
+"""Models with honest error figures for metallurgists and welding engineers."""
+
+import importlib
+from typing import Any
+
+from solvus.errors import SolvusError
+
+__version__ = "0.1.0"
+
+# Each name is imported when it is first used, so that `import solvus` and `solvus --help` are instant.
+_HOME = {
+    "read_table": "formats.tables",
+    "fit": "api.fit",
+    "load": "api.loading",
+    "TableModel": "api.table_model",
+}
+__all__ = ["SolvusError", *_HOME]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'solvus' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"solvus.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

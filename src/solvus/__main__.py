@@ -1,0 +1,3 @@
+from solvus.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Roles, encoding and domain of the user's columns."""

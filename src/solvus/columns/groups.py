@@ -1,0 +1,63 @@
+"""Which rows must stay together in validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Array, Indices
+from solvus.columns.cells import as_labels, label_key
+from solvus.columns.encoding import Encoding
+from solvus.errors import SolvusError
+from solvus.learning.splits import joined, same_rows
+from solvus.metallurgy.elements import element_columns
+from solvus.storable import storable
+
+ENOUGH_COMPOSITIONS = 5
+_LARGEST_SHARE = 0.5  # of the rows, that a name such as "unspecified" may pull into one group
+
+
+@storable("grouping")
+@dataclass(frozen=True)
+class Grouping:
+    numbers: Indices
+    noun: str  # what one group is, to follow "a new"
+    rule: str  # how the groups were formed, as a sentence
+    labels: tuple[str, ...] = ()  # by group number, where the user's own column gave them
+
+
+def named_groups(cells: pd.Series) -> Grouping:
+    labels = as_labels(cells)
+    if labels.isna().any():
+        raise SolvusError(
+            f'The group column "{cells.name}" is blank in {labels.isna().sum()} of the rows used, first in row '
+            f"{labels.index[labels.isna()][0] + 1}. Fill it in, or exclude those rows."
+        )
+    numbers = label_numbers(cells)
+    first = labels.iloc[np.unique(numbers, return_index=True)[1]]
+    return Grouping(numbers, f'"{cells.name}"', f'Rows with the same "{cells.name}" stay together.', tuple(first))
+
+
+def default_groups(encoding: Encoding, given: Array, table: pd.DataFrame, names: dict[str, str]) -> Grouping:
+    """Repeats of a setting, and the rows of one alloy when there are enough alloys.
+
+    `names` gives the kind of the table's columns that may name a group: "group" or "alloy".
+    """
+    grouping = Grouping(same_rows(given), "setting", "Repeats of one setting stay together.")
+    if elements := [encoding.names.index(name) for name in element_columns(encoding.names)]:
+        compositions = same_rows(np.nan_to_num(given[:, elements]))
+        if compositions.max() + 1 >= ENOUGH_COMPOSITIONS:
+            grouping = Grouping(compositions, "alloy", "Rows of one alloy (one composition) stay together.")
+    for name, kind in names.items():
+        merged = joined(grouping.numbers, label_numbers(table[name]))
+        sizes = np.bincount(merged)
+        enough = len(sizes) >= ENOUGH_COMPOSITIONS and sizes.max() <= _LARGEST_SHARE * len(merged)
+        if (enough or (kind == "group" and len(sizes) > 1)) and merged.max() < grouping.numbers.max():
+            grouping = Grouping(merged, kind, f'{grouping.rule} So do rows with the same "{name}".')
+    return grouping
+
+
+def label_numbers(cells: pd.Series) -> Indices:
+    """A number per distinct label; each blank stands alone."""
+    codes = pd.factorize(as_labels(cells).map(label_key, na_action="ignore"))[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)

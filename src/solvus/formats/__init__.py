@@ -1,0 +1,1 @@
+"""Lab files in; results and model files out."""

@@ -1,0 +1,1 @@
+"""Units, compositions, process indices and physical laws, as pure functions."""

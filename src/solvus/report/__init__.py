@@ -1,0 +1,1 @@
+"""A plain summary of a result, its figures, and one HTML page."""

@@ -1,0 +1,69 @@
+"""The report of a table's fit."""
+
+import pandas as pd
+
+from solvus.learning.classes import called
+from solvus.learning.leaderboard import baseline_entry, scores_of
+from solvus.learning.splits import same_rows
+from solvus.report import data_figures, score_figures
+from solvus.report.page import Figure, Page, Section, Table
+from solvus.report.table_verdict import table_verdict
+from solvus.tables.result import TableFit, TargetFit
+
+
+def table_page(fit: TableFit) -> Page:
+    title = f"Model of {', '.join(target.name for target in fit.targets)}"
+    return Page(title, table_verdict(fit), [*map(_accuracy, fit.targets), _data(fit)])
+
+
+def _accuracy(fit: TargetFit) -> Section:
+    validation, out = fit.validation, fit.validation.held_out
+    if fit.classes:
+        calls = called(validation.predicted[out], validation.baseline[out])
+        figures = [
+            score_figures.confusion_matrix(calls, fit.measured[out], fit.classes),
+            score_figures.reliability(validation.predicted[out], fit.measured[out]),
+        ]
+    else:
+        held_out = fit.held_out[out]
+        figures = [
+            score_figures.measured_against_predicted(fit.name, held_out),
+            score_figures.residuals(fit.name, held_out),
+            score_figures.coverage(held_out),
+            *filter(None, [data_figures.repeats(fit.name, fit.measured, same_rows(fit.response.training))]),
+        ]
+    return Section(
+        f"Accuracy: {fit.name}", [_questions(fit), *figures, score_figures.leaderboard_table(fit.leaderboard)]
+    )
+
+
+def _questions(fit: TargetFit) -> Table:
+    rows, guess = int(fit.validation.held_out.sum()), baseline_entry(fit.validation)
+    lines = [
+        (fit.question, rows, fit.scores),
+        *((other.question, other.rows, other.scores) for other in fit.comparisons),
+        (f"{fit.question}, predicting only the {guess.name}", rows, scores_of(fit.validation, fit.measured, guess)),
+    ]
+    numbers = pd.DataFrame(
+        {"score on": question, "held-out rows": count, **scores} for question, count, scores in lines
+    )
+    return Table("What the score answers", numbers, "The first line is the model's score.")
+
+
+def _data(fit: TableFit) -> Section:
+    measured = {
+        target.name: pd.Series(target.response.target.column.decode(target.measured), target.rows)
+        for target in fit.targets
+    }
+    inputs = pd.concat(
+        target.response.encoding.decode(target.response.training).set_axis(target.rows) for target in fit.targets
+    )
+    table = pd.DataFrame(measured).join(inputs[~inputs.index.duplicated()])
+    blocks: list[Figure | Table | None] = [
+        data_figures.distributions(table), data_figures.correlations(table), data_figures.column_summary(table),
+    ]  # fmt: skip
+    if derived := fit.targets[0].response.encoding.derived:
+        formulas = [text if len(text) < 160 else f"{text[:158]}…" for text in derived.values()]
+        caption = "Calculated from your columns; each model weighs them like any other input."
+        blocks.append(Table("Derived inputs", pd.DataFrame({"name": list(derived), "formula": formulas}), caption))
+    return Section("Data", [block for block in blocks if block is not None])

@@ -1,0 +1,73 @@
+"""The result of a table's fit in plain sentences."""
+
+import numpy as np
+
+from solvus.learning.classes import called
+from solvus.learning.leaderboard import baseline_entry, scores_of
+from solvus.learning.scores import Scores, mean_range, repeat_scatter
+from solvus.learning.splits import FEW_GROUPS, same_rows
+from solvus.report.wording import amount
+from solvus.tables.result import TableFit, TargetFit
+
+
+def table_verdict(fit: TableFit) -> list[str]:
+    warnings = [warning for target in fit.targets if (warning := _no_better_than_guessing(target))]
+    return warnings + [sentence for target in fit.targets for sentence in _sentences(target)]
+
+
+def _no_better_than_guessing(fit: TargetFit) -> str:
+    validation, out = fit.validation, fit.validation.held_out
+    measured, predicted, baseline = fit.measured[out], validation.predicted[out], validation.baseline[out]
+    if fit.classes:
+        counts = np.bincount(measured)
+        right = (called(predicted, baseline) == measured) - 1 / max(int(np.count_nonzero(counts)), 2)
+        gain, guess, loses = right / counts[measured], "guessing the class", False
+    else:
+        gain, guess = np.abs(baseline - measured) - np.abs(predicted - measured), "predicting the mean"
+        loses = fit.scores["r2"] <= 0
+    if loses or gain.mean() <= 0:
+        return f'The model of "{fit.name}" does not beat {guess}. Do not rely on its predictions.'
+    if mean_range(gain, fit.grouping.numbers[out])[0] <= 0:
+        return f'The model of "{fit.name}" does not clearly beat {guess}: its lead is within chance for so few groups.'
+    return ""
+
+
+def _sentences(fit: TargetFit) -> list[str]:
+    scores, out = fit.scores, fit.validation.held_out
+    guess = scores_of(fit.validation, fit.measured, baseline_entry(fit.validation))
+    if fit.classes:
+        sentences = [
+            f"{fit.name}: balanced accuracy {scores['balanced_accuracy']:.0%} on {fit.question} "
+            f"(guessing gives {1 / len(fit.classes):.0%}); {scores['accuracy']:.0%} of the rows are called right."
+        ]
+    else:
+        low, high = mean_range(np.abs(fit.validation.predicted - fit.measured)[out], fit.grouping.numbers[out])
+        spread = "" if np.isnan(low) else f" (90% range {amount(max(low, 0), '')} to {amount(high, '')})"
+        explained = "" if np.isnan(scores["r2"]) else f", R² {scores['r2']:.2f}"
+        sentences = [
+            f"{fit.name}: mean error {amount(scores['mae'], fit.name)}{spread}{explained} on {fit.question}. "
+            f"Predicting the mean gives {amount(guess['mae'], fit.name)}.",
+            f"The 90% intervals held {scores['coverage']:.0%} of the {out.sum()} held-out measurements.",
+        ]
+    sentences += [f"On {other.question}: {_headline(other.scores, fit)}." for other in fit.comparisons]
+    scatter, repeats = repeat_scatter(fit.measured, same_rows(fit.response.training))
+    if repeats >= 6 and not fit.classes:
+        floor = amount(scatter, fit.name)
+        sentences.append(f"The {repeats} rows that repeat a setting scatter by {floor}: no model does better on those.")
+    sentences.append(f"Learned from {len(fit.rows)} rows in {fit.group_count} groups. {fit.grouping.rule}")
+    if fit.group_count < FEW_GROUPS:
+        widened = "probabilities are held back from certainty" if fit.classes else "intervals are widened"
+        sentences.append(
+            f"With only {fit.group_count} groups the score is itself uncertain, so {widened}, "
+            "and fixed weights set the blend."
+        )
+    sentences += [
+        f'The class "{name}" is not validated: it occurs in one group or fold only.' for name in fit.unvalidated_classes
+    ]
+    return sentences
+
+
+def _headline(scores: Scores, fit: TargetFit) -> str:
+    if fit.classes:
+        return f"balanced accuracy {scores['balanced_accuracy']:.0%}"
+    return f"mean error {amount(scores['mae'], fit.name)}"

@@ -1,0 +1,1 @@
+"""Studies of a table: its rows are the units."""

@@ -1,0 +1,84 @@
+"""A fitted table as it is stored, and its scores as tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Array, Indices
+from solvus.columns.groups import Grouping
+from solvus.columns.target import Response
+from solvus.learning.leaderboard import leaderboard, scores_of
+from solvus.learning.scores import Scores
+from solvus.learning.validation import Validation
+from solvus.storable import storable
+
+
+@storable("comparison")
+@dataclass(frozen=True)
+class Comparison:
+    """The score for another question than the main one."""
+
+    question: str
+    rows: int
+    scores: Scores
+
+
+@storable("target fit")
+@dataclass(frozen=True)
+class TargetFit:
+    response: Response
+    rows: Indices  # positions in the user's table
+    measured: Array  # numbers, or class codes
+    grouping: Grouping
+    question: str  # what the score answers, to follow "error on"
+    validation: Validation
+    comparisons: tuple[Comparison, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.response.name
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.response.target.classes
+
+    @property
+    def group_count(self) -> int:
+        return len(np.unique(self.grouping.numbers))
+
+    @property
+    def scores(self) -> Scores:
+        return scores_of(self.validation, self.measured)
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        return pd.DataFrame(leaderboard(self.validation, self.measured))
+
+    @property
+    def unvalidated_classes(self) -> list[str]:
+        """Classes that were never held out while others of their kind were in training."""
+        folds = self.validation.folds
+        return [name for code, name in enumerate(self.classes) if len(np.unique(folds[self.measured == code])) < 2]
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """Each row's fold and held-out prediction. Rows that always stayed in training have neither."""
+        validation, target, out = self.validation, self.response.target, self.validation.held_out
+        labels = np.array(self.grouping.labels, dtype=object) if self.grouping.labels else None
+        rows = pd.DataFrame({
+            "row": self.rows + 1,
+            "group": self.grouping.numbers + 1 if labels is None else labels[self.grouping.numbers],
+            "fold": pd.Series(validation.folds + 1, dtype="Int64").where(out),
+            "measured": target.column.original(self.measured) if self.classes else self.measured,
+        })  # fmt: skip
+        if not self.classes:
+            return rows.assign(predicted=validation.predicted, lower=validation.lower, upper=validation.upper)
+        called = pd.DataFrame(target.columns(validation.predicted[out], validation.baseline[out]), np.flatnonzero(out))
+        return rows.join(called.rename(columns={self.name: "predicted"}))
+
+
+@storable("table fit")
+@dataclass(frozen=True)
+class TableFit:
+    targets: tuple[TargetFit, ...]
