@@ -12,7 +12,17 @@ _HOME = {
     "read_table": "formats.tables",
     "fit": "api.fit",
     "load": "api.loading",
+    "fit_curves": "api.fit_curves",
+    "fit_signals": "api.fit_signals",
+    "read_recording": "formats.recordings",
+    "inspect": "api.inspection",
+    "explain": "api.explain",
+    "design": "api.design",
+    "suggest": "api.suggest",
+    "check": "api.check",
     "TableModel": "api.table_model",
+    "CurveModel": "api.curve_model",
+    "SignalModel": "api.signal_model",
 }
 __all__ = ["SolvusError", *_HOME]
 

@@ -15,7 +15,11 @@ from solvus.studies.study import Study
 # name: the module and its function (folder, full) -> Outcome, which writes its data into that folder
 DEMOS = {
     "quick": ("hardness", "quick_demo"),
-    "hardness": ("hardness", "quick_demo"),
+    "hardness": ("hardness", "demo"),
+    "weld-depth": ("weld_depth", "demo"),
+    "pulse-heating": ("pulse_heating", "demo"),
+    "compression": ("compression", "demo"),
+    "hot-cracking": ("hot_cracking", "demo"),
 }
 
 
