@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from solvus.errors import SolvusError
 
@@ -22,6 +22,18 @@ Models = Annotated[
 Group = Annotated[str | None, Option(metavar="COL", help="Rows with the same value stay together in validation.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Encoding = Annotated[str | None, Option(help="The code page of a text file that is neither Western nor Korean.")]
+
+
+def _join_cluster(context: Context, address: str | None) -> str | None:
+    if address is not None:
+        from solvus.learning.cluster import cluster
+
+        context.with_resource(cluster(address))
+    return address
+
+
+# Giving it is enough: the command's work goes to the cluster until the command ends.
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", callback=_join_cluster, help="A Dask scheduler to work on.")]
 
 
 def columns(flag: str, about: str) -> Any:

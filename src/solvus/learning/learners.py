@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from solvus.arrays import Array
 from solvus.learning import trees
 from solvus.learning.predictors import Linear, Sum, for_samples
 from solvus.learning.samples import Predictor, Samples
@@ -29,8 +30,9 @@ def extra_trees(samples: Samples, seed: int, *, count: int = 100, share: float =
 
     # Leaves grow with the table, which bounds the size of the model file.
     leaf = 1 + len(samples) // 2500
+    directions = samples.layout.monotonic if any(samples.layout.monotonic) else None
     forest = (ExtraTreesClassifier if samples.classes else ExtraTreesRegressor)(
-        count, max_features=share, min_samples_leaf=leaf, random_state=seed
+        count, max_features=share, min_samples_leaf=leaf, monotonic_cst=directions, random_state=seed
     ).fit(samples.x, samples.y)
     grown = trees.sum_of(trees.from_scikit_learn(tree, 1 / count) for tree in forest.estimators_)
     return for_samples(grown, samples, "shares")
@@ -46,6 +48,8 @@ def boosted_trees(samples: Samples, seed: int, *, rounds: int = 400, **settings:
         objective = {"objective": "multiclass", "num_class": len(seen)} if len(seen) > 2 else {"objective": "binary"}
     fixed = {"seed": seed, "num_threads": 1, "verbosity": -1, "deterministic": True, "force_col_wise": True}
     parameters = objective | {"min_data_in_bin": 1, "feature_pre_filter": False} | settings | fixed
+    if any(samples.layout.monotonic):
+        parameters["monotone_constraints"] = list(samples.layout.monotonic)
     data = lightgbm.Dataset(samples.x.astype(np.float32), label, params=parameters)
     booster = lightgbm.train(parameters, data, rounds, keep_training_booster=True)
     return for_samples(trees.from_lightgbm(booster), samples)
@@ -61,8 +65,19 @@ def ridge(samples: Samples, seed: int) -> Predictor:
         return for_samples(Linear(fitted.coef_.T, fitted.intercept_), samples)
     centre = samples.x.mean(axis=0)
     x = samples.x - centre
-    weights = np.linalg.solve(x.T @ x + penalty * np.eye(x.shape[1]), x.T @ samples.y)
+    gram, moments = x.T @ x + penalty * np.eye(x.shape[1]), x.T @ samples.y
+    directions = np.array(samples.layout.monotonic)
+    weights = _signed_solution(gram, moments, directions) if directions.any() else np.linalg.solve(gram, moments)
     return Linear(weights, np.asarray(samples.y.mean() - centre @ weights))
+
+
+def _signed_solution(gram: Array, moments: Array, directions: Array) -> Array:
+    """Least squares in which a weight with a direction keeps that sign."""
+    from scipy.optimize import lsq_linear
+
+    root = np.linalg.cholesky(gram)
+    bounds = np.where(directions > 0, 0, -np.inf), np.where(directions < 0, 0, np.inf)
+    return lsq_linear(root.T, np.linalg.solve(root, moments), bounds, method="bvls").x
 
 
 def on_trend(samples: Samples, seed: int, *, learner: Learner) -> Predictor:

@@ -18,6 +18,7 @@ def register(app: Typer) -> None:
 
 def run(
     study: Annotated[Path, Argument(metavar="STUDY", help="A study.toml file, as every fit writes one.")],
+    cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
@@ -32,6 +33,7 @@ def run(
 def demo(
     name: Annotated[str, Argument(metavar="[NAME]", help=_DEMOS, show_default=False)] = "quick",
     full: Annotated[bool, Option("--full", help="Run the paper's complete epochs and searches.")] = False,
+    cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
