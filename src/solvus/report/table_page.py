@@ -4,16 +4,23 @@ import pandas as pd
 
 from solvus.learning.classes import called
 from solvus.learning.leaderboard import baseline_entry, scores_of
-from solvus.learning.splits import same_rows
+from solvus.learning.splits import same_rows, split_groups
 from solvus.report import data_figures, score_figures
+from solvus.report.diagnostics import diagnostics_section
 from solvus.report.page import Figure, Page, Section, Table
+from solvus.report.paper_scores import paper_table
 from solvus.report.table_verdict import table_verdict
 from solvus.tables.result import TableFit, TargetFit
 
 
 def table_page(fit: TableFit) -> Page:
     title = f"Model of {', '.join(target.name for target in fit.targets)}"
-    return Page(title, table_verdict(fit), [*map(_accuracy, fit.targets), _data(fit)])
+    sections = [section for target in fit.targets for section in _sections(target) if section]
+    return Page(title, table_verdict(fit), [*sections, _data(fit)])
+
+
+def _sections(fit: TargetFit) -> list[Section | None]:
+    return [_accuracy(fit), diagnostics_section(fit)]
 
 
 def _accuracy(fit: TargetFit) -> Section:
@@ -32,9 +39,11 @@ def _accuracy(fit: TargetFit) -> Section:
             score_figures.coverage(held_out),
             *filter(None, [data_figures.repeats(fit.name, fit.measured, same_rows(fit.response.training))]),
         ]
-    return Section(
-        f"Accuracy: {fit.name}", [_questions(fit), *figures, score_figures.leaderboard_table(fit.leaderboard)]
-    )
+    tables = [score_figures.leaderboard_table(fit.leaderboard)]
+    if fit.papers:
+        main = "your validation" if split_groups(fit.grouping.numbers, validation.folds) else "unseen groups"
+        tables.append(paper_table(fit.papers, fit.leaderboard, main=main))
+    return Section(f"Accuracy: {fit.name}", [_questions(fit), *figures, *tables])
 
 
 def _questions(fit: TargetFit) -> Table:

@@ -4,8 +4,10 @@ import numpy as np
 
 from solvus.learning.classes import called
 from solvus.learning.leaderboard import baseline_entry, scores_of
-from solvus.learning.scores import Scores, mean_range, repeat_scatter
+from solvus.learning.scores import mean_range, repeat_scatter
 from solvus.learning.splits import FEW_GROUPS, same_rows
+from solvus.report.learning_figure import learning_sentence
+from solvus.report.paper_scores import headline, paper_sentence
 from solvus.report.wording import amount
 from solvus.tables.result import TableFit, TargetFit
 
@@ -49,12 +51,16 @@ def _sentences(fit: TargetFit) -> list[str]:
             f"Predicting the mean gives {amount(guess['mae'], fit.name)}.",
             f"The 90% intervals held {scores['coverage']:.0%} of the {out.sum()} held-out measurements.",
         ]
-    sentences += [f"On {other.question}: {_headline(other.scores, fit)}." for other in fit.comparisons]
+    sentences += [f"On {other.question}: {headline(other.scores, fit.name)}." for other in fit.comparisons]
+    if fit.papers:
+        sentences.append(paper_sentence(fit.papers, fit.name))
     scatter, repeats = repeat_scatter(fit.measured, same_rows(fit.response.training))
     if repeats >= 6 and not fit.classes:
         floor = amount(scatter, fit.name)
         sentences.append(f"The {repeats} rows that repeat a setting scatter by {floor}: no model does better on those.")
     sentences.append(f"Learned from {len(fit.rows)} rows in {fit.group_count} groups. {fit.grouping.rule}")
+    if fit.learning_curve:
+        sentences.append(learning_sentence(fit.learning_curve))
     if fit.group_count < FEW_GROUPS:
         widened = "probabilities are held back from certainty" if fit.classes else "intervals are widened"
         sentences.append(
@@ -65,9 +71,3 @@ def _sentences(fit: TargetFit) -> list[str]:
         f'The class "{name}" is not validated: it occurs in one group or fold only.' for name in fit.unvalidated_classes
     ]
     return sentences
-
-
-def _headline(scores: Scores, fit: TargetFit) -> str:
-    if fit.classes:
-        return f"balanced accuracy {scores['balanced_accuracy']:.0%}"
-    return f"mean error {amount(scores['mae'], fit.name)}"

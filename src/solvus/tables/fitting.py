@@ -14,6 +14,8 @@ from solvus.formulas import parse
 from solvus.learning.catalogue import candidates_for
 from solvus.learning.estimator import Limits
 from solvus.learning.learn import Task
+from solvus.learning.learning_curve import learning_curve
+from solvus.learning.paper_validation import paper_scores
 from solvus.learning.samples import Samples
 from solvus.tables.options import TableOptions
 from solvus.tables.plans import learn_as_planned
@@ -85,4 +87,8 @@ def _fit_problem(problem: Problem, options: TableOptions) -> TargetFit:
     )
     response = Response(problem.target, problem.encoding, estimator)
     rows = problem.table.index.to_numpy()
-    return TargetFit(response, rows, problem.samples.y, problem.grouping, question, validation, tuple(comparisons))
+    return TargetFit(
+        response, rows, problem.samples.y, problem.grouping, question, validation, tuple(comparisons),
+        paper_scores(task, problem.samples, estimator) if getattr(options, "paper_validation", False) else (),
+        learning_curve(task, problem.samples) if getattr(options, "learning_curve", True) else None,
+    )  # fmt: skip

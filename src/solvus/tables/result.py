@@ -9,6 +9,8 @@ from solvus.arrays import Array, Indices
 from solvus.columns.groups import Grouping
 from solvus.columns.target import Response
 from solvus.learning.leaderboard import leaderboard, scores_of
+from solvus.learning.learning_curve import LearningCurve
+from solvus.learning.paper_validation import BLEND, SHUFFLED, TRAINING, PaperScore
 from solvus.learning.scores import Scores
 from solvus.learning.validation import Validation
 from solvus.storable import storable
@@ -34,6 +36,8 @@ class TargetFit:
     question: str  # what the score answers, to follow "error on"
     validation: Validation
     comparisons: tuple[Comparison, ...] = ()
+    papers: tuple[PaperScore, ...] = ()
+    learning_curve: LearningCurve | None = None
 
     @property
     def name(self) -> str:
@@ -53,7 +57,21 @@ class TargetFit:
 
     @property
     def leaderboard(self) -> pd.DataFrame:
-        return pd.DataFrame(leaderboard(self.validation, self.measured))
+        """The papers' scores, if they were asked for, stand beside the score that they would be mistaken for."""
+        board = pd.DataFrame(leaderboard(self.validation, self.measured))
+        score = "balanced_accuracy" if self.classes else "mae"
+        for plan, label in ((TRAINING, TRAINING), (SHUFFLED, "shuffled rows")):
+            if scores := {paper.model: paper.scores[score] for paper in self.papers if paper.plan == plan}:
+                board.insert(board.columns.get_loc(score) + 1, f"{score} ({label})", board["model"].map(scores))
+        return board
+
+    @property
+    def predictions(self) -> dict[str, Array]:
+        """The held-out predictions of the blend, then of each candidate that did not fail, from best to worst."""
+        known = {entry.name: entry.predicted for entry in self.validation.entries if entry.predicted is not None}
+        return {BLEND: self.validation.predicted} | {
+            name: known[name] for name in self.leaderboard["model"] if name in known
+        }
 
     @property
     def unvalidated_classes(self) -> list[str]:
