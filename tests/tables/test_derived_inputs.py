@@ -21,7 +21,9 @@ def derived(**columns):
     ],
 )
 def test_hollomon_jaffe_is_the_same_in_any_unit(step):
-    assert list(derived(**step).values()) == pytest.approx([800 * 21])
+    temperature = next(iter(step))
+    assert derived(**step)[f"Hollomon-Jaffe of {temperature}"] == pytest.approx(800 * 21)
+    assert derived(**step)[f"1000 / {temperature}"] == pytest.approx(1.25)
 
 
 def test_the_cantor_alloy():

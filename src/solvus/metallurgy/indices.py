@@ -11,7 +11,7 @@ from solvus.metallurgy.steps import heat_treatment_steps
 Typical = Mapping[str, float]  # the mean of each number column
 Formulas = dict[str, str]
 
-_HOURS = {"s": 1 / 3600, "sec": 1 / 3600, "ms": 1 / 3.6e6, "min": 1 / 60, "day": 24.0, "days": 24.0}
+_HOURS = {"s": 1 / 3600, "sec": 1 / 3600, "ms": 1 / 3.6e6, "min": 1 / 60, "day": 24}  # by a unit's first letters
 _IIW = {"C": 1, "Mn": 6, "Cr": 5, "Mo": 5, "V": 5, "Ni": 15, "Cu": 15}  # divisors
 _PCM = {"C": 1, "Si": 30, "Mn": 20, "Cu": 20, "Cr": 20, "Ni": 60, "Mo": 15, "V": 10, "B": 0.2}
 
@@ -20,10 +20,20 @@ def tempering(typical: Typical) -> Formulas:
     """Hollomon-Jaffe, or Larson-Miller: T (20 + log t), in kelvin and hours. A step not done is a moment at 25 °C."""
     formulas = {}
     for step in heat_treatment_steps(typical):
-        hours = f"fill({bracketed(step.time)}, 0) * {_HOURS.get(split_header(step.time).unit, 1.0)!r}"
+        hours = _filled(step.time, _HOURS.get(split_header(step.time).unit[:3], 1))
         parameter = f"fill({_kelvin(step.temperature)}, 298) * (20 + log10(max({hours}, 0.0001)))"
         formulas[f"Hollomon-Jaffe of {step.temperature}"] = parameter
     return formulas
+
+
+def log_time(typical: Typical) -> Formulas:
+    """A step not done counts as a thousandth of the usual time."""
+    times = [name for name in _columns(typical, "time") if typical[name] > 0]
+    return {f"log {name}": f"log10({_filled(name, 1)} + {typical[name] / 1000:.2g})" for name in times}
+
+
+def inverse_temperature(typical: Typical) -> Formulas:
+    return {f"1000 / {name}": f"1000 / {_kelvin(name)}" for name in _columns(typical, "temperature")}
 
 
 def hot_working(typical: Typical) -> Formulas:
@@ -33,14 +43,6 @@ def hot_working(typical: Typical) -> Formulas:
     if len(rates) != 1 or len(temperatures) != 1:
         return {}
     return {"ln Zener-Hollomon": f"ln({bracketed(rates[0])}) + 36082 / {_kelvin(temperatures[0])}"}
-
-
-def solute(typical: Typical) -> Formulas:
-    shares = _percentages(typical)
-    additions = [formula for formula, mean in shares.values() if mean < 50]
-    if len(additions) < 3 or (len(additions) == len(shares) and _is_complete(shares)):
-        return {}
-    return {"total solute": f"sum({', '.join(additions)})"}
 
 
 def carbon_equivalents(typical: Typical) -> Formulas:
@@ -100,8 +102,9 @@ def energy(typical: Typical) -> Formulas:
 
 FAMILIES: dict[str, Callable[[Typical], Formulas]] = {
     "tempering": tempering,
+    "log time": log_time,
+    "1/T": inverse_temperature,
     "hot working": hot_working,
-    "solute": solute,
     "carbon equivalents": carbon_equivalents,
     "mixing": mixing,
     "energy": energy,
@@ -116,6 +119,10 @@ def _columns(typical: Typical, quantity: str) -> list[str]:
     return [name for name in typical if named(name, quantity)]
 
 
+def _filled(name: str, factor: float) -> str:
+    return f"fill({bracketed(name)}, 0)" + ("" if factor == 1 else f" * {factor:.9g}")
+
+
 def _kelvin(name: str) -> str:
     unit = split_header(name).unit
     if unit.endswith("F"):
@@ -126,7 +133,7 @@ def _kelvin(name: str) -> str:
 def _percentages(typical: Typical) -> dict[str, tuple[str, float]]:
     """Per element, the formula and the mean of its share in percent. An element not reported adds nothing."""
     return {
-        share.symbol: (f"fill({bracketed(name)}, 0) * {share.percent}", typical[name] * share.percent)
+        share.symbol: (_filled(name, share.percent), typical[name] * share.percent)
         for name, share in element_columns(typical).items()
     }
 
