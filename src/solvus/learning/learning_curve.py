@@ -1,5 +1,6 @@
 """Whether more experiments would help: one quick model, trained on growing shares of the groups."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,14 +9,14 @@ import numpy as np
 from solvus.arrays import Array, Indices
 from solvus.learning import learners, splits
 from solvus.learning.classes import called
-from solvus.learning.learn import Task
+from solvus.learning.estimator import UNLIMITED, Limits
+from solvus.learning.learn import absolute_error
 from solvus.learning.parallel import run_all
 from solvus.learning.predictors import fit_constant
 from solvus.learning.samples import Candidate, Samples
 from solvus.learning.scaling import fit_scaled
 from solvus.learning.scores import mean_range
 from solvus.learning.validation import attempt
-from solvus.storable import storable
 
 LEAST_GROUPS = 5
 _PARTS = (4, 2, 1)  # the training groups are dealt into this many parts
@@ -23,7 +24,6 @@ _DRAWS = (1, 2, 1)  # and this many of the parts are tried; the verdict rests on
 _ENOUGH_UNITS, _ENOUGH_GROUPS = 200, 20  # held out; further folds are skipped
 
 
-@storable("learning curve")
 @dataclass(frozen=True)
 class LearningCurve:
     """Held-out error by the size of the training set. For classes, the error is one minus the balanced accuracy."""
@@ -37,27 +37,29 @@ class LearningCurve:
     gain: tuple[float, ...]  # the share of the error that the last doubling removed, and its 90% range
 
 
-def learning_curve(task: Task, samples: Samples) -> LearningCurve | None:
+def learning_curve(
+    samples: Samples, limits: Callable[[Array], Limits] = lambda x: UNLIMITED, seed: int = 0
+) -> LearningCurve | None:
     """None where groups are too few to subdivide, or the quick model fails."""
     if samples.group_count < LEAST_GROUPS:
         return None
     enough = max(_ENOUGH_UNITS, _ENOUGH_GROUPS * len(samples) // samples.group_count)
-    folds = splits.first_folds(splits.grouped_folds(samples, task.seed, splits.FOLDS), enough)
-    probe, rng = _quick_model(samples), np.random.default_rng(task.seed)
+    folds = splits.first_folds(splits.grouped_folds(samples, seed, splits.FOLDS), enough)
+    probe, rng = _quick_model(samples), np.random.default_rng(seed)
     trials = [
         (size, folds == fold, samples.take(np.flatnonzero(np.isin(samples.groups, part))))
         for fold in splits.fold_numbers(folds)
         for size, part in _subsets(rng.permutation(np.unique(samples.groups[folds != fold])))
     ]
-    tasks = [partial(attempt, probe, training, task.seed, samples.x[out]) for _, out, training in trials]
+    tasks = [partial(attempt, probe, training, seed, samples.x[out]) for _, out, training in trials]
     losses = np.zeros((len(_PARTS), len(samples)))
     for (size, out, training), fitted in zip(trials, run_all(tasks, "Drawing the learning curve"), strict=True):
         if fitted.predicted is None:
             return None
         if samples.classes:
-            loss = called(fitted.predicted, fit_constant(training, task.seed).value) != samples.y[out]
+            loss = called(fitted.predicted, fit_constant(training, seed).value) != samples.y[out]
         else:
-            loss = task.loss(np.clip(fitted.predicted, *task.limits(samples.x[out])), samples.y[out])
+            loss = absolute_error(np.clip(fitted.predicted, *limits(samples.x[out])), samples.y[out])
         losses[size, out] += loss / _DRAWS[size]
     tested = samples.take(np.flatnonzero(folds != splits.ALWAYS_TRAINED))
     losses = losses[:, folds != splits.ALWAYS_TRAINED] * _weights(tested)

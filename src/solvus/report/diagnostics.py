@@ -4,7 +4,7 @@ from solvus.report.learning_figure import learning_figure
 from solvus.report.page import Figure, Section, Table
 from solvus.report.residual_figures import residual_blocks
 from solvus.report.series_figures import series_figure
-from solvus.tables.causes import Evidence
+from solvus.tables.evidence import Evidence
 from solvus.tables.result import TargetFit
 from solvus.tables.worst_rows import WORST, worst_positions, worst_rows
 
@@ -29,5 +29,5 @@ def _along_inputs(fit: TargetFit) -> Figure | str:
     """The series through the worst rows, then the longest along each input."""
     evidence = Evidence(fit)
     through = [one for row in worst_positions(evidence, WORST) for one in evidence.series.through(row)[:1]]
-    distinct = {(one.column, one.rows[0]): one for one in (*through, *evidence.series.longest())}
-    return series_figure(fit, list(distinct.values())[:_MOST_SERIES]) if distinct else _NO_SERIES
+    distinct = list(dict.fromkeys([*through, *evidence.series.longest()]))
+    return series_figure(fit, distinct[:_MOST_SERIES]) if distinct else _NO_SERIES

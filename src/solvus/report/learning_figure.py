@@ -29,5 +29,5 @@ def learning_figure(curve: LearningCurve, error: str) -> Figure:
         line(curve.groups, curve.error, mode="lines+markers", line={"color": COLOURS[0]}),
     ]
     layout = axes("Groups trained on", error, xaxis={"rangemode": "tozero"}, yaxis={"rangemode": "tozero"})
-    caption = f"{learning_sentence(curve)} It is {curve.model}, so read the slope and not the level."
+    caption = f"{learning_sentence(curve)} Read the slope, not the level: the model is {curve.model}."
     return Figure("Learning curve", traces, layout, numbers, caption)

@@ -18,7 +18,7 @@ _LINE_LENGTH = 170
 
 def series_figure(fit: TargetFit, series: Sequence[Series], title: str = "Along one input") -> Figure:
     names = fit.response.encoding.names
-    figures = {f"{names[one.column]}, from row {fit.rows[one.rows[0]] + 1}": _along(fit, one) for one in series}
+    figures = {f"{names[one.column]}, through row {fit.rows[one.found_by] + 1}": _along(fit, one) for one in series}
     caption = (
         "Rows that differ in this input alone. The line is the final model, which has seen them; the crosses, their "
         "90% intervals and the residuals come from models that had not."

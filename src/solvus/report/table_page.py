@@ -7,6 +7,7 @@ from solvus.learning.leaderboard import baseline_entry, scores_of
 from solvus.learning.splits import same_rows, split_groups
 from solvus.report import data_figures, score_figures
 from solvus.report.diagnostics import diagnostics_section
+from solvus.report.learning_figure import learning_sentence
 from solvus.report.page import Figure, Page, Section, Table
 from solvus.report.paper_scores import paper_table
 from solvus.report.table_verdict import table_verdict
@@ -16,7 +17,12 @@ from solvus.tables.result import TableFit, TargetFit
 def table_page(fit: TableFit) -> Page:
     title = f"Model of {', '.join(target.name for target in fit.targets)}"
     sections = [section for target in fit.targets for section in _sections(target) if section]
-    return Page(title, table_verdict(fit), [*sections, _data(fit)])
+    advice = [
+        f"{target.name}: " * (len(fit.targets) > 1) + learning_sentence(target.learning_curve)
+        for target in fit.targets
+        if target.learning_curve
+    ]
+    return Page(title, [*table_verdict(fit), *advice], [*sections, _data(fit)])
 
 
 def _sections(fit: TargetFit) -> list[Section | None]:

@@ -6,9 +6,9 @@ from solvus.learning.classes import called
 from solvus.learning.leaderboard import baseline_entry, scores_of
 from solvus.learning.scores import mean_range, repeat_scatter
 from solvus.learning.splits import FEW_GROUPS, same_rows
-from solvus.report.learning_figure import learning_sentence
 from solvus.report.paper_scores import headline, paper_sentence
 from solvus.report.wording import amount
+from solvus.tables.limits import beyond_limits, limits_in_words
 from solvus.tables.result import TableFit, TargetFit
 
 
@@ -58,9 +58,8 @@ def _sentences(fit: TargetFit) -> list[str]:
     if repeats >= 6 and not fit.classes:
         floor = amount(scatter, fit.name)
         sentences.append(f"The {repeats} rows that repeat a setting scatter by {floor}: no model does better on those.")
+    sentences += _limits(fit)
     sentences.append(f"Learned from {len(fit.rows)} rows in {fit.group_count} groups. {fit.grouping.rule}")
-    if fit.learning_curve:
-        sentences.append(learning_sentence(fit.learning_curve))
     if fit.group_count < FEW_GROUPS:
         widened = "probabilities are held back from certainty" if fit.classes else "intervals are widened"
         sentences.append(
@@ -71,3 +70,13 @@ def _sentences(fit: TargetFit) -> list[str]:
         f'The class "{name}" is not validated: it occurs in one group or fold only.' for name in fit.unvalidated_classes
     ]
     return sentences
+
+
+def _limits(fit: TargetFit) -> list[str]:
+    """A floor of zero goes without saying, unless a measurement lies below it."""
+    response, target = fit.response, fit.response.target
+    beyond = fit.rows[beyond_limits(target, response.encoding, response.training, fit.measured)] + 1
+    if target.at_least in (0, -np.inf) and target.at_most == np.inf and not len(beyond):
+        return []
+    breach = f" Measurements beyond that: {len(beyond)}, the first in row {beyond[0]}." if len(beyond) else ""
+    return [f"Predictions and intervals are kept {limits_in_words(target)}.{breach}"]

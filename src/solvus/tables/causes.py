@@ -1,93 +1,19 @@
 """Why a row was predicted badly. Each test gives its evidence in a few words, or nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from solvus.arrays import Array, Indices
+from solvus.arrays import Indices
 from solvus.columns.domain import outside_columns
-from solvus.learning.classes import called
-from solvus.learning.distance import Neighbourhood
-from solvus.learning.splits import fold_numbers, same_rows
+from solvus.tables.evidence import Evidence
 from solvus.tables.result import TargetFit
-from solvus.tables.series import Series, SeriesFinder
+from solvus.tables.series import Series
 
-_NEIGHBOURS = 4
 _WILD = 3.0  # times the reach of its interval, that a value must miss by to be taken for a slip
 _SLIPS = (10.0, 100.0, 1000.0)
-_LEVEL = 0.02  # of the target's range: closer values count as level
 _JUMP = 2.5  # times the usual step of its series
 _SPARSE = 0.85  # the share of rows that lie nearer to the training data than one with few neighbours
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What the tests share. A row is a position among the target's training rows."""
-
-    fit: TargetFit
-
-    @cached_property
-    def given(self) -> Array:
-        return self.fit.response.training
-
-    @cached_property
-    def predicted(self) -> Array:
-        """Held-out values, or the code of the class called."""
-        validation = self.fit.validation
-        return called(validation.predicted, validation.baseline) if self.fit.classes else validation.predicted
-
-    @cached_property
-    def residuals(self) -> Array:
-        return self.fit.measured - self.predicted
-
-    @cached_property
-    def series(self) -> SeriesFinder:
-        return SeriesFinder(self.fit.response)
-
-    @cached_property
-    def settings(self) -> Indices:
-        return same_rows(self.given)
-
-    @cached_property
-    def features(self) -> Array:
-        return self.fit.response.estimator.neighbourhood.features(self.given)
-
-    @cached_property
-    def remoteness(self) -> Array:
-        """Each held-out row's distance from the rows that predicted it."""
-        folds, scaling = self.fit.validation.folds, self.fit.response.estimator.neighbourhood.scaling
-        distance = np.full(len(folds), np.nan)
-        for fold in fold_numbers(folds):
-            distance[folds == fold] = Neighbourhood(scaling, self.given[folds != fold]).nearest(
-                self.given[folds == fold]
-            )[1]
-        return distance.round(9)  # the equal steps of a grid must tie
-
-    @cached_property
-    def tolerance(self) -> float:
-        low, high = np.quantile(self.fit.measured, [0.02, 0.98])
-        return _LEVEL * float(high - low)
-
-    def others(self, labels: Indices, row: int) -> Indices:
-        """The other rows with this row's label."""
-        return np.setdiff1d(np.flatnonzero(labels == labels[row]), [row])
-
-    def neighbours(self, row: int) -> Indices:
-        order = np.argsort(np.linalg.norm(self.features - self.features[row], axis=1), kind="stable")
-        return order[order != row][:_NEIGHBOURS]
-
-    def interval(self, row: int) -> tuple[float, float]:
-        return np.asarray(self.fit.validation.lower)[row], np.asarray(self.fit.validation.upper)[row]
-
-    def limits(self, row: int) -> tuple[float, float]:
-        response = self.fit.response
-        low, high = response.target.limits(response.encoding, self.given[[row]])
-        return np.asarray(low).item(), np.asarray(high).item()
-
-    def input_name(self, place: int) -> str:
-        return self.fit.response.encoding.names[place]
 
 
 def mistyped_target(evidence: Evidence, row: int) -> str:
@@ -152,7 +78,7 @@ def saturation(evidence: Evidence, row: int) -> str:
     for limit in evidence.limits(row):
         if abs(measured - limit) <= tolerance and abs(measured - limit) <= 0.05 * abs(evidence.residuals[row]):
             return f"the measurement is at the limit of {limit:g}"
-    for series in evidence.series.through(row):
+    for series in evidence.series_singling_out(row):
         levels = series.levels(evidence.fit.measured)
         level, beside = np.abs(levels - measured) <= tolerance, np.sign(evidence.residuals[row]) * (measured - levels)
         moves = beside.max() > 5 * tolerance and beside.min() >= -tolerance
@@ -163,7 +89,7 @@ def saturation(evidence: Evidence, row: int) -> str:
 
 def jump(evidence: Evidence, row: int) -> str:
     """One step of a series dwarfs the others, and the prediction falls toward its far side."""
-    for series in evidence.series.through(row):
+    for series in evidence.series_singling_out(row):
         own = series.step_of(row)
         for other in (own - 1, own + 1):
             if 0 <= other < len(series.steps) and (change := _jump_between(evidence, series, row, own, other)):
@@ -195,6 +121,13 @@ def group_offset(evidence: Evidence, row: int) -> str:
     return f"{rest} also lies about {abs(float(f'{offset:.3g}')):g} {'above' if offset > 0 else 'below'} the prediction"
 
 
+def disagreeing_neighbours(evidence: Evidence, row: int) -> str:
+    """Two near rows that contradict each other each pull the other's prediction away."""
+    near = evidence.neighbours(row)
+    opposed = near[evidence.residuals[near] / evidence.residuals[row] < -0.5]
+    return f"the error runs the other way in {_rows(evidence.fit, opposed)}, nearby" if len(opposed) else ""
+
+
 Test = Callable[[Evidence, int], str]
 # The first test that speaks names the cause. Those marked also apply to classes.
 CAUSES: tuple[tuple[str, Test, bool], ...] = (
@@ -206,6 +139,7 @@ CAUSES: tuple[tuple[str, Test, bool], ...] = (
     ("jump", jump, True),
     ("few neighbours", few_neighbours, True),
     ("whole group is off", group_offset, True),
+    ("neighbours disagree", disagreeing_neighbours, False),
 )
 
 

@@ -8,15 +8,14 @@ from solvus.arrays import Array
 from solvus.columns.cells import as_labels
 from solvus.columns.encoding import Encoding, fit_encoding
 from solvus.columns.groups import Grouping, default_groups, named_groups
-from solvus.columns.target import Bound, Response, Target, fit_target
+from solvus.columns.target import Response, Target, fit_target
 from solvus.errors import SolvusError
-from solvus.formulas import parse
 from solvus.learning.catalogue import candidates_for
 from solvus.learning.estimator import Limits
 from solvus.learning.learn import Task
-from solvus.learning.learning_curve import learning_curve
 from solvus.learning.paper_validation import paper_scores
 from solvus.learning.samples import Samples
+from solvus.tables.limits import limited
 from solvus.tables.options import TableOptions
 from solvus.tables.plans import learn_as_planned
 from solvus.tables.result import TableFit, TargetFit
@@ -60,9 +59,9 @@ def _problem(selection: Selection, encoding: Encoding, name: str) -> Problem:
         raise SolvusError(
             f'Too few rows: "{name}" was measured in {len(table)}, and a fit needs at least {LEAST_ROWS}.'
         )
-    at_least, at_most = (_limit(limit, name, encoding) for limit in (options.at_least, options.at_most))
-    target = fit_target(table[name], category=name in options.categories, at_least=at_least, at_most=at_most)
+    target = fit_target(table[name], category=name in options.categories)
     given, y = encoding.encode(table), target.column.encode(table[name])
+    target = limited(target, encoding, given, y, options.at_least, options.at_most)
     grouping = (
         named_groups(table[options.group])
         if options.group
@@ -75,11 +74,6 @@ def _problem(selection: Selection, encoding: Encoding, name: str) -> Problem:
     return Problem(table, target, encoding, grouping, samples)
 
 
-def _limit(limit: Bound | dict[str, Bound] | None, target: str, encoding: Encoding) -> Bound | None:
-    bound = limit.get(target) if isinstance(limit, dict) else limit
-    return parse(bound).require(encoding.names).text if isinstance(bound, str) else bound
-
-
 def _fit_problem(problem: Problem, options: TableOptions) -> TargetFit:
     task = Task(candidates_for(options.models, problem.samples, options.effort), options.seed, limits=problem.limits)
     estimator, validation, question, comparisons = learn_as_planned(
@@ -90,5 +84,4 @@ def _fit_problem(problem: Problem, options: TableOptions) -> TargetFit:
     return TargetFit(
         response, rows, problem.samples.y, problem.grouping, question, validation, tuple(comparisons),
         paper_scores(task, problem.samples, estimator) if getattr(options, "paper_validation", False) else (),
-        learning_curve(task, problem.samples) if getattr(options, "learning_curve", True) else None,
     )  # fmt: skip

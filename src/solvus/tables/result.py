@@ -1,6 +1,7 @@
 """A fitted table as it is stored, and its scores as tables."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ from solvus.arrays import Array, Indices
 from solvus.columns.groups import Grouping
 from solvus.columns.target import Response
 from solvus.learning.leaderboard import leaderboard, scores_of
-from solvus.learning.learning_curve import LearningCurve
+from solvus.learning.learning_curve import LearningCurve, learning_curve
 from solvus.learning.paper_validation import BLEND, SHUFFLED, TRAINING, PaperScore
+from solvus.learning.samples import Samples
 from solvus.learning.scores import Scores
 from solvus.learning.validation import Validation
 from solvus.storable import storable
@@ -37,7 +39,6 @@ class TargetFit:
     validation: Validation
     comparisons: tuple[Comparison, ...] = ()
     papers: tuple[PaperScore, ...] = ()
-    learning_curve: LearningCurve | None = None
 
     @property
     def name(self) -> str:
@@ -72,6 +73,13 @@ class TargetFit:
         return {BLEND: self.validation.predicted} | {
             name: known[name] for name in self.leaderboard["model"] if name in known
         }
+
+    @cached_property
+    def learning_curve(self) -> LearningCurve | None:
+        """It takes further fits, so it waits until a report asks for it."""
+        encoding, x = self.response.encoding, self.response.estimator.neighbourhood.x
+        samples = Samples(x, self.measured, self.grouping.numbers, encoding.layout, len(self.classes))
+        return learning_curve(samples, partial(self.response.target.limits, encoding))
 
     @property
     def unvalidated_classes(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Series: rows that differ in one number input and agree in all the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,10 @@ LEAST_STEPS = 3  # distinct values of the input
 @dataclass(frozen=True)
 class Series:
     column: int
-    rows: Indices  # among the training rows, by rising input
-    values: Array  # the input in each of them
+    label: int  # tells the series along one input apart
+    found_by: int = field(compare=False)  # the row that it was looked up for
+    rows: Indices = field(compare=False)  # among the training rows, by rising input
+    values: Array = field(compare=False)  # the input in each of them
 
     @property
     def steps(self) -> Array:
@@ -44,7 +46,7 @@ class SeriesFinder:
 
     def through(self, row: int) -> list[Series]:
         """The series that hold this row, the longest first."""
-        return _by_length([self._series(place, labels[row]) for place, labels in self._labels.items()])
+        return _by_length([self._series(place, row) for place in self._labels])
 
     def longest(self) -> list[Series]:
         """The longest series along each input that has one."""
@@ -52,13 +54,15 @@ class SeriesFinder:
         for place, labels in self._labels.items():
             if (known := labels >= 0).any():
                 steps = np.unique(np.column_stack([labels, self._given[:, place]])[known], axis=0)
-                found.append(self._series(place, int(np.bincount(steps[:, 0].astype(int)).argmax())))
+                label = np.bincount(steps[:, 0].astype(int)).argmax()
+                found.append(self._series(place, int(np.argmax(labels == label))))
         return _by_length(found)
 
-    def _series(self, place: int, label: int) -> Series:
+    def _series(self, place: int, row: int) -> Series:
+        label = int(self._labels[place][row])
         rows = np.flatnonzero((self._labels[place] == label) & (label >= 0))
         rows = rows[np.argsort(self._given[rows, place], kind="stable")]
-        return Series(place, rows, self._given[rows, place])
+        return Series(place, label, row, rows, self._given[rows, place])
 
 
 def _by_length(series: list[Series]) -> list[Series]:

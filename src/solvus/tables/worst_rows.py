@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Indices
-from solvus.tables.causes import CAUSES, Evidence
+from solvus.tables.causes import CAUSES
+from solvus.tables.evidence import Evidence
 from solvus.tables.result import TargetFit
 
 WORST = 10
