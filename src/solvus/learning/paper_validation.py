@@ -1,6 +1,6 @@
 """The validation that papers often report: shuffled units, and the training set. Neither scores an unseen group."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -48,6 +48,10 @@ def paper_scores(
             TRAINING, _on_training_set(task, samples, estimator), np.full(len(samples), True), task, samples, estimator
         ),
     )
+
+
+def scores_under(plan: str, papers: Sequence[PaperScore]) -> dict[str, Scores]:
+    return {paper.model: paper.scores for paper in papers if paper.plan == plan}
 
 
 def _on_training_set(task: Task, samples: Samples, estimator: Estimator | None) -> dict[str, Array | None]:

@@ -29,8 +29,9 @@ def distributions(table: pd.DataFrame) -> Figure:
         cells, suffix = table[name].dropna(), "" if place == 1 else str(place)
         is_number = cells.dtype.kind in "fiu"
         if is_number:
-            counts, edges = np.histogram(cells, bins=15)
-            values = (edges[:-1] + edges[1:]) / 2
+            least = cells.min()  # from here, even values that differ only by rounding can be binned
+            counts, edges = np.histogram(cells - least, bins=15)
+            values = least + (edges[:-1] + edges[1:]) / 2
         else:
             tally = cells.astype(str).value_counts()
             values, counts = tally.index.to_numpy(), tally.to_numpy()

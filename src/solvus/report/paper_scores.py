@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from solvus.learning.paper_validation import SHUFFLED, TRAINING, PaperScore
+from solvus.learning.paper_validation import SHUFFLED, TRAINING, PaperScore, scores_under
 from solvus.learning.scores import Scores
 from solvus.report.page import Table
 from solvus.report.wording import HEADINGS, amount
@@ -18,7 +18,7 @@ def paper_table(
     """A line per model. `main` names the validation that the leaderboard's scores come from."""
     plans = {main: leaderboard.set_index("model")}
     for plan, label in ((SHUFFLED, f"shuffled {units}"), (TRAINING, TRAINING)):
-        plans[label] = pd.DataFrame({paper.model: paper.scores for paper in papers if paper.plan == plan}).T
+        plans[label] = pd.DataFrame(scores_under(plan, papers)).T
     scored = dict.fromkeys(paper.model for paper in papers)
     models = [name for name in dict.fromkeys([*leaderboard["model"], *scored]) if name in scored]
     columns = {

@@ -22,7 +22,7 @@ def _no_better_than_guessing(fit: TargetFit) -> str:
     measured, predicted, baseline = fit.measured[out], validation.predicted[out], validation.baseline[out]
     if fit.classes:
         counts = np.bincount(measured)
-        right = (called(predicted, baseline) == measured) - 1 / max(int(np.count_nonzero(counts)), 2)
+        right = (called(predicted, baseline) == measured) - _chance(fit)
         gain, guess, loses = right / counts[measured], "guessing the class", False
     else:
         gain, guess = np.abs(baseline - measured) - np.abs(predicted - measured), "predicting the mean"
@@ -30,8 +30,13 @@ def _no_better_than_guessing(fit: TargetFit) -> str:
     if loses or gain.mean() <= 0:
         return f'The model of "{fit.name}" does not beat {guess}. Do not rely on its predictions.'
     if mean_range(gain, fit.grouping.numbers[out])[0] <= 0:
-        return f'The model of "{fit.name}" does not clearly beat {guess}: its lead is within chance for so few groups.'
+        return f'The model of "{fit.name}" does not clearly beat {guess}: its lead is within chance.'
     return ""
+
+
+def _chance(fit: TargetFit) -> float:
+    """The balanced accuracy of guessing among the classes that were held out."""
+    return 1 / max(len(np.unique(fit.measured[fit.validation.held_out])), 2)
 
 
 def _sentences(fit: TargetFit) -> list[str]:
@@ -40,7 +45,7 @@ def _sentences(fit: TargetFit) -> list[str]:
     if fit.classes:
         sentences = [
             f"{fit.name}: balanced accuracy {scores['balanced_accuracy']:.0%} on {fit.question} "
-            f"(guessing gives {1 / len(fit.classes):.0%}); {scores['accuracy']:.0%} of the rows are called right."
+            f"(guessing gives {_chance(fit):.0%}); {scores['accuracy']:.0%} of the rows are called right."
         ]
     else:
         low, high = mean_range(np.abs(fit.validation.predicted - fit.measured)[out], fit.grouping.numbers[out])
@@ -51,7 +56,9 @@ def _sentences(fit: TargetFit) -> list[str]:
             f"Predicting the mean gives {amount(guess['mae'], fit.name)}.",
             f"The 90% intervals held {scores['coverage']:.0%} of the {out.sum()} held-out measurements.",
         ]
-    sentences += [f"On {other.question}: {headline(other.scores, fit.name)}." for other in fit.comparisons]
+    sentences += [
+        f"On {other.question}: {headline(other.scores, fit.name)} ({other.rows} rows)." for other in fit.comparisons
+    ]
     if fit.papers:
         sentences.append(paper_sentence(fit.papers, fit.name))
     scatter, repeats = repeat_scatter(fit.measured, same_rows(fit.response.training))

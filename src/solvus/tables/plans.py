@@ -30,7 +30,7 @@ def learn_as_planned(
     task: Task, samples: Samples, table: pd.DataFrame, grouping: Grouping, options: TableOptions
 ) -> tuple[Estimator, Validation, str, list[Comparison]]:
     """The model, its validation, the question that this answers, and the scores for other questions."""
-    unseen = f"a new {grouping.noun} that the model has not seen"
+    unseen = _unseen(grouping)
     held_out = None if options.hold_out is None else _held_out(samples, table, options.hold_out, options.seed)
     folds = _folds(samples, table, options)
     estimator, validation = learn(task, samples, folds)
@@ -42,7 +42,7 @@ def learn_as_planned(
         comparisons.append(Comparison(unseen, int(grouped.held_out.sum()), scores_of(grouped, samples.y)))
         which = f"the rows where {options.hold_out}" if isinstance(options.hold_out, str) else "a held-out share"
         question = _honest(f"{unseen} ({which})", samples.groups, validation.folds, which)
-    for other, plan, counted in _other_plans(samples, table, grouping, options):
+    for other, plan, counted in _other_plans(samples, table, grouping, options, folds):
         predicted = validate_blend(task, estimator, samples, plan, "Comparing")[counted]
         if counted.any() and np.isfinite(predicted).all():
             measured, frequencies = samples.y[counted], getattr(estimator.calibration, "frequencies", None)
@@ -53,6 +53,10 @@ def learn_as_planned(
             )
             comparisons.append(Comparison(other, len(measured), scores))
     return estimator, validation, question, comparisons
+
+
+def _unseen(grouping: Grouping) -> str:
+    return f"a new {grouping.noun} that the model has not seen"
 
 
 def _honest(unseen: str, groups: Indices, folds: Indices, plan: str) -> str:
@@ -83,9 +87,12 @@ def _held_out(samples: Samples, table: pd.DataFrame, which: float | str, seed: i
 
 
 def _other_plans(
-    samples: Samples, table: pd.DataFrame, grouping: Grouping, options: TableOptions
+    samples: Samples, table: pd.DataFrame, grouping: Grouping, options: TableOptions, main: Indices
 ) -> Iterator[tuple[str, Indices, Mask]]:
     """Per question: its folds, and the rows that count toward it."""
+    if splits.split_groups(samples.groups, main):  # the user's own folds leave the usual question open
+        folds = splits.grouped_folds(samples, options.seed)
+        yield _unseen(grouping), folds, folds != splits.ALWAYS_TRAINED
     settings = splits.same_rows(samples.x)
     if splits.split_groups(samples.groups, settings):
         folds = splits.grouped_folds(replace(samples, groups=settings), options.seed, splits.FOLDS)

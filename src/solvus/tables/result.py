@@ -1,6 +1,6 @@
 """A fitted table as it is stored, and its scores as tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from solvus.columns.groups import Grouping
 from solvus.columns.target import Response
 from solvus.learning.leaderboard import leaderboard, scores_of
 from solvus.learning.learning_curve import LearningCurve, learning_curve
-from solvus.learning.paper_validation import BLEND, SHUFFLED, TRAINING, PaperScore
+from solvus.learning.paper_validation import BLEND, SHUFFLED, TRAINING, PaperScore, scores_under
 from solvus.learning.samples import Samples
 from solvus.learning.scores import Scores
 from solvus.learning.validation import Validation
@@ -62,8 +62,9 @@ class TargetFit:
         board = pd.DataFrame(leaderboard(self.validation, self.measured))
         score = "balanced_accuracy" if self.classes else "mae"
         for plan, label in ((TRAINING, TRAINING), (SHUFFLED, "shuffled rows")):
-            if scores := {paper.model: paper.scores[score] for paper in self.papers if paper.plan == plan}:
-                board.insert(board.columns.get_loc(score) + 1, f"{score} ({label})", board["model"].map(scores))
+            if scores := scores_under(plan, self.papers):
+                column = board["model"].map({model: own[score] for model, own in scores.items()})
+                board.insert(board.columns.get_loc(score) + 1, f"{score} ({label})", column)
         return board
 
     @property
@@ -73,6 +74,17 @@ class TargetFit:
         return {BLEND: self.validation.predicted} | {
             name: known[name] for name in self.leaderboard["model"] if name in known
         }
+
+    def paper_predictions(self, plan: str) -> dict[str, Array]:
+        return {paper.model: paper.predicted for paper in self.papers if paper.plan == plan}
+
+    def judged_by(self, candidate: str) -> "TargetFit":
+        """The same fit with one candidate's held-out values and intervals in the place of the blend's."""
+        entry = next(entry for entry in self.validation.entries if entry.name == candidate)
+        predicted, reach = np.asarray(entry.predicted), np.asarray(entry.half_width)
+        limits = self.response.target.limits(self.response.encoding, self.response.training)
+        lower, upper = np.clip([predicted - reach, predicted + reach], *limits)
+        return replace(self, validation=replace(self.validation, predicted=predicted, lower=lower, upper=upper))
 
     @cached_property
     def learning_curve(self) -> LearningCurve | None:
