@@ -38,13 +38,13 @@ class Target:
         return self.column.categories
 
     def limits(self, encoding: Encoding, given: Array) -> Limits:
-        """A formula that is undefined for a row sets no limit there."""
+        """A formula that is undefined for a row sets no limit there. Rounding makes 0.1 + 0.7 reach 0.8."""
 
         def value(bound: Bound, none: float) -> Array | float:
             if not isinstance(bound, str):
                 return bound
             values = parse(bound).evaluate(encoding.by_name(given)).astype(float)
-            return np.broadcast_to(np.where(np.isnan(values), none, values), len(given))
+            return np.broadcast_to(np.where(np.isfinite(values), np.round(values, 12), none), len(given))
 
         low = value(self.at_least, -np.inf)
         return low, np.maximum(low, value(self.at_most, np.inf))

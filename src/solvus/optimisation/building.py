@@ -1,0 +1,213 @@
+"""From the user's options and the measured rows to the space of recipes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Array, Indices
+from solvus.columns.encoding import Column, Encoding, fit_column
+from solvus.columns.recipes import (
+    SLIPS,
+    Composition,
+    OptionalStep,
+    commonest,
+    composition_of,
+    conditions_of_test,
+    element_places,
+    full_name,
+    optional_steps,
+    same,
+    ties,
+)
+from solvus.errors import SolvusError, listed
+from solvus.metallurgy.elements import ELEMENTS
+from solvus.metallurgy.headers import split_header
+from solvus.optimisation.constraints import constraint_of
+from solvus.optimisation.limits import Stated, code_of, stated_for, variable_for
+from solvus.optimisation.options import SpaceOptions
+from solvus.optimisation.space import RecipeSpace
+from solvus.optimisation.variables import Variable
+
+
+def recipe_space(
+    encoding: Encoding,
+    training: Array,
+    options: SpaceOptions,
+    *,
+    within_data: bool = True,
+    predicted: Sequence[str] = (),
+    classes: Sequence[Column] = (),
+) -> RecipeSpace:
+    """`within_data` cuts stated bounds to the measured ranges. Constraints may also read the `predicted` names."""
+    names, stated = encoding.names, _stated(encoding, options)
+    composition, outside_balance, notes = _composition(encoding, training, options.balance, stated)
+    known = [*names, *filter(None, [outside_balance]), *predicted]
+    constraints = [constraint_of(text, known, [*encoding.columns, *classes]) for text in options.where]
+    for name in conditions_of_test(names):
+        place = names.index(name)
+        seen = training[~np.isnan(training[:, place]), place]
+        if stated[place] == Stated(step=stated[place].step) and len(set(seen)) > 1:
+            if any(name in constraint.names for constraint in constraints):
+                continue
+            stated[place] = Stated(choices=(float(commonest(seen)),))
+            value = encoding.columns[place].decode(np.array(stated[place].choices))[0]
+            notes.append(
+                f'"{name}" is a test condition, held at its commonest value, {value}. Fix it to choose another.'
+            )
+    balance = composition.balance if composition else None
+    elements = element_places(encoding)[0]
+    additions = elements[elements != balance] if options.additions is None else _places(options.additions, names)
+    if options.max_additions is not None and not len(additions):
+        raise SolvusError('No input is recognised as an element. Name those that count as "additions".')
+    steps = _steps(encoding, training, options.not_done)
+    untied = {balance, *(place for step in steps for place in step.places)}
+    untied |= {*additions} if options.max_additions is not None else set()
+    tied = tuple(tie for tie in ties(encoding, training) if tie.place not in untied and stated[tie.place] == Stated())
+    for category in dict.fromkeys(tie.category for tie in tied):
+        numbers = listed(names[tie.place] for tie in tied if tie.category == category)
+        notes.append(
+            f'The values of {numbers} come with "{names[category]}", as in the data. Give bounds to set one freely.'
+        )
+    seen_by_place, optional = list(training.T), []
+    for step in steps:
+        if _settle(step, stated, training, seen_by_place):
+            optional.append(step)
+    # A table either writes 0 for what is not added, and then a blank is unknown, or it leaves the cell blank.
+    amounts = sorted({*elements.tolist(), *additions.tolist()})
+    blank_is_none = not (training[:, amounts] == 0).any()
+    absent = {place: np.nan if blank_is_none and np.isnan(training[:, place]).any() else 0.0 for place in amounts}
+    variables = [
+        variable_for(column, own, seen, within_data=within_data, absent=absent.get(place))
+        for place, (column, own, seen) in enumerate(zip(encoding.columns, stated, seen_by_place, strict=True))
+    ]
+    if composition and balance is not None:  # it is whatever the others leave, unless the user says otherwise
+        own, most = stated[balance], composition.total / composition.weights[composition.places == balance][0]
+        variables[balance] = Variable(names[balance], max(own.low, 0), min(own.high, most), choices=own.choices)
+    on_inputs = tuple(constraint for constraint in constraints if not set(constraint.names) & set(predicted))
+    space = RecipeSpace(
+        encoding, tuple(variables), tuple(optional), composition, outside_balance, additions, options.max_additions,
+        on_inputs, tuple(constraint for constraint in constraints if constraint not in on_inputs), tuple(notes), tied,
+    )  # fmt: skip
+    if options.max_additions is not None and len(always := space.always_added()) > options.max_additions:
+        raise SolvusError(
+            f"At most {options.max_additions} additions conflicts with {listed(names[place] for place in always)}, "
+            'which are above zero throughout their bounds or the data. Fix some at 0, or name the "additions" that count.'
+        )
+    return space
+
+
+def encoding_of(options: SpaceOptions) -> Encoding:
+    """The inputs that the options name, for when nothing has been measured yet."""
+    values: dict[str, list[Any]] = {name: [value] for name, value in options.fixed.items()}
+    columns = []
+    for name, own in (options.bounds | options.choices | values).items():
+        cells = pd.Series(own, name=name, dtype=object).dropna()
+        is_text = pd.to_numeric(cells, errors="coerce").isna().any()
+        columns.append(replace(fit_column(cells, category=True), constant=None) if is_text else Column(name))
+    if not columns:
+        raise SolvusError("With no data, give the bounds or the choices of each input.")
+    return Encoding(tuple(columns))
+
+
+def by_input(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    named = {full_name(name, names): value for name, value in values.items()}
+    if len(named) < len(values):
+        raise SolvusError(f"Two of {listed(values)} name the same input.")
+    return named
+
+
+def _places(wanted: Sequence[str], names: list[str]) -> Indices:
+    return np.array([names.index(full_name(name, names)) for name in dict.fromkeys(wanted)], dtype=int)
+
+
+def _stated(encoding: Encoding, options: SpaceOptions) -> list[Stated]:
+    bounds, choices, fixed, steps = (
+        by_input(values, encoding.names) for values in (options.bounds, options.choices, options.fixed, options.steps)
+    )
+    if both := [name for name in fixed if name in choices]:
+        raise SolvusError(f'"{both[0]}" is both fixed and given choices.')
+    choices |= {name: [value] for name, value in fixed.items()}
+    return [
+        stated_for(column, bounds.get(column.name), choices.get(column.name), steps.get(column.name, 0.0))
+        for column in encoding.columns
+    ]
+
+
+def _composition(
+    encoding: Encoding, training: Array, balance: str | bool | None, stated: list[Stated]
+) -> tuple[Composition | None, str, list[str]]:
+    """The composition, the name of a balance element that is not an input, and what to tell the user."""
+    found = None if balance is False else composition_of(encoding, training)
+    if not isinstance(balance, str):
+        if found and found.balance is not None and stated[found.balance].choices:
+            found = replace(found, balance=None)
+        if found is None:
+            return None, "", []
+        base = "" if found.balance is None else f', with "{encoding.names[found.balance]}" as the balance'
+        return found, "", [f"Compositions add up to {found.total:g}, as in the data{base}."]
+    places, weights = element_places(encoding)
+    if not len(places):
+        raise SolvusError(f'"{balance}" cannot be the balance: no input is recognised as the share of an element.')
+    try:
+        name = full_name(balance, [encoding.names[place] for place in places], "element")
+    except SolvusError:
+        if found or split_header(balance).label not in ELEMENTS:
+            raise
+        return Composition(places, weights, 100.0, None), balance, []
+    place = encoding.names.index(name)
+    if not found and len(training) and np.nanmedian(training[:, place] * weights[places == place]) < 30:
+        raise SolvusError(
+            f'"{name}" cannot be the balance: it is a minor element, and the others do not add up to 100.'
+        )
+    return (
+        Composition(places, weights, found.total if found else 100.0, None if stated[place].choices else place),
+        "",
+        [],
+    )
+
+
+def _steps(encoding: Encoding, training: Array, not_done: list[dict[str, Any]]) -> list[OptionalStep]:
+    """The user's own steps, then those found in the data that share no column with them."""
+    steps = []
+    for values in filter(None, not_done):
+        places = _places(list(values), encoding.names)
+        off = np.array(
+            [code_of(encoding.columns[at], value) for at, value in zip(places, values.values(), strict=True)]
+        )
+        order = np.argsort(np.nan_to_num(off) != 0, kind="stable")  # a zero or a blank tells best
+        steps.append(OptionalStep(places[order], off[order]))
+    taken = {int(place) for step in steps for place in step.places}
+    return steps + [step for step in optional_steps(encoding, training) if not taken & set(step.places.tolist())]
+
+
+def _settle(step: OptionalStep, stated: list[Stated], training: Array, seen: list[Array]) -> bool:
+    """Narrow `stated` and `seen` to the step done, or skipped if the user says so. True if both remain possible."""
+    done = training[~step.skipped(training)]
+    pairs = list(zip(step.places.tolist(), step.off.tolist(), strict=True))
+    # The value of a skipped step, such as 25 °C, belongs to no step that is done; 400 °C for 0 h says nothing of 400 °C.
+    telling = [(place, off) for place, off in pairs if not same(done[:, place], off).sum() > SLIPS * len(done)]
+    if any(stated[place].choices and same(np.array(stated[place].choices), off).all() for place, off in telling):
+        for place, off in pairs:
+            if not stated[place].allows(off) and (place, off) in telling:
+                raise SolvusError(
+                    "One column of a step is set to say that the step is not done, and another that it is done. "
+                    f"Where it is not done, its columns are {', '.join(f'{value:g}' for value in step.off)}."
+                )
+            stated[place] = Stated(choices=(off,)) if stated[place].allows(off) else stated[place]
+        return False
+    may_skip = all(stated[place].allows(off) for place, off in pairs)
+    for place, _ in pairs:
+        seen[place] = done[:, place]
+    for place, off in telling:
+        own, seen[place] = stated[place], seen[place][~same(seen[place], off)]
+        low = own.low
+        if own.low <= np.nan_to_num(off) and np.isfinite(own.low):
+            start = np.nanmin(seen[place], initial=np.inf)
+            low = start if start < own.high else np.nan_to_num(off) + (own.high - np.nan_to_num(off)) / 20
+        stated[place] = replace(
+            own, low=low, choices=tuple(value for value in own.choices if not same(np.array(value), off))
+        )
+    return may_skip
