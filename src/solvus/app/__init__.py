@@ -1,0 +1,1 @@
+"""The local web app: choose, call the library, show."""

@@ -1,0 +1,93 @@
+"""Fit: choose the models, run the study, and read the report."""
+
+from functools import partial
+
+import pandas as pd
+from nicegui import ui
+
+from solvus.app.blocks import grid, show_blocks
+from solvus.app.project import Result
+from solvus.app.source import Source, model_names
+from solvus.app.widgets import box, bullets, button, card, choice, hint, number
+from solvus.app.workspace import Workspace
+from solvus.options import as_list
+
+_EFFORTS = {"quick": "Quick", "normal": "Normal", "best": "Best"}
+_NOTES = "Choices made"
+
+
+def show(workspace: Workspace) -> None:
+    if workspace.source:
+        _controls(workspace, workspace.source)
+    if workspace.result:
+        _report(workspace, workspace.result)
+    else:
+        hint("The verdict, the leaderboard and the plots appear here when a fit has finished.")
+
+
+def start_fit(workspace: Workspace) -> None:
+    assert workspace.project and workspace.source
+
+    def finished(result: Result) -> None:
+        workspace.result = result
+        workspace.go(None if workspace.page == "Data" else "Fit")
+
+    project = workspace.project
+    workspace.start("Fitting", partial(project.fit, workspace.source.study()), finished, project.remove_drafts)
+    workspace.go("Fit")
+
+
+def _controls(workspace: Workspace, source: Source) -> None:
+    with card(), box("line"):
+        chosen = as_list(source.fit.get("models", []))
+        if all(isinstance(model, str) for model in chosen):
+            names = list(dict.fromkeys([*model_names(source.kind), *chosen]))
+            label = "Models (none chosen: the default blend)"
+            choice(label, names, chosen, partial(source.choose, "models"), multiple=True).style("flex: 5")
+        else:
+            hint("The study sets the models; they are under More options on the Data page.").classes("grow")
+        choice("Effort", _EFFORTS, source.fit.get("effort", "normal"), partial(source.choose, "effort"))
+        number("Seed", source.fit.get("seed", 0), lambda seed: source.choose("seed", int(seed or 0)), min=0)
+        button("Fit again" if workspace.result else "Fit", partial(start_fit, workspace), "play_arrow")
+
+
+def _report(workspace: Workspace, result: Result) -> None:
+    page = result.page
+    with card(classes="verdict"):
+        for sentence in page.verdict:
+            ui.label(sentence)
+    titles = [section.title for section in page.sections] + [_NOTES] * bool(page.notes)
+    dialog = ui.dialog()
+
+    def show_row(row: int) -> None:
+        with dialog.clear(), card(f"Row {row}", "row-card"):
+            grid(_row(workspace, result, row))
+        dialog.open()
+
+    def show_section(place: str) -> None:
+        result.forms["section"] = place
+        with body.clear():
+            if int(place) < len(page.sections):
+                show_blocks(page.sections[int(place)].blocks, result.model.simulated, show_row)
+            else:
+                with card():
+                    bullets(page.notes)
+
+    first = result.forms.get("section", "0")
+    with ui.tabs(value=first, on_change=lambda event: show_section(event.value)).classes("sections") as tabs:
+        tabs.props("dense no-caps align=left active-color=primary outside-arrows")
+        for place, title in enumerate(titles):
+            ui.tab(str(place), title)
+    body = box("")
+    show_section(first)
+
+
+def _row(workspace: Workspace, result: Result, row: int) -> pd.DataFrame:
+    """The row's held-out prediction and, where the data is at hand, all its cells."""
+    held_out = result.model.held_out
+    lines = held_out[held_out["row"] == row].drop(columns="row") if "row" in held_out else held_out[:0]
+    cells = [cell for line in lines.to_dict("records") for cell in line.items()]
+    source, study = workspace.source, result.study
+    if source and study and study.kind == "table" and (source.data, source.read) == (study.data, study.read):
+        cells += source.table.iloc[[row - 1]].to_dict("records")[0].items()
+    return pd.DataFrame(cells, columns=["column", "value"], dtype=object)

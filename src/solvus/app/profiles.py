@@ -1,0 +1,119 @@
+"""What a model predicts at one setting, and how that changes along each input."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Array
+from solvus.columns.target import Response
+from solvus.report.page import COLOURS, GREY, Figure, band, line, points
+
+PANELS = 6
+_PER_ROW = 3
+_STEPS = 25
+_BEYOND = 0.15  # of an input's measured range
+
+
+def typical_setting(response: Response) -> Array:
+    """The measured row nearest to the medians. The medians themselves may be a recipe that cannot be made."""
+    training = response.training
+    medians = pd.DataFrame(training).median().to_numpy()
+    return training[response.nearest(medians[None])[0][0]].copy()
+
+
+def varied_inputs(response: Response) -> list[int]:
+    return [place for place, seen in enumerate(response.training.T) if len(np.unique(seen)) > 1]
+
+
+def slider_range(seen: Array) -> tuple[float, float, float]:
+    """Low, high and step, in round numbers. It reaches past the data, but not below zero where no row does."""
+    low, high = float(np.nanmin(seen)), float(np.nanmax(seen))
+    span = (high - low) or abs(high) or 1.0
+    digits = 2 - int(np.floor(np.log10(span)))
+    if np.all(np.nan_to_num(seen) % 1 == 0) and span >= 10:
+        digits = min(digits, 0)
+    start = max(low - _BEYOND * span, 0.0 if low >= 0 else -np.inf)
+    return round(start, digits), round(high + _BEYOND * span, digits), 10.0**-digits
+
+
+def strongest_inputs(response: Response, setting: Array) -> list[int]:
+    """The inputs that move the prediction most from this setting, the strongest first."""
+
+    def swing(place: int) -> float:
+        seen = response.training[:, place]
+        if np.isnan(seen).all():
+            return 0.0
+        values = response.value(_along(setting, place, np.nanquantile(seen, [0, 0.25, 0.5, 0.75, 1], method="nearest")))
+        return float(np.ptp(values, axis=0).max())
+
+    return sorted(varied_inputs(response), key=swing, reverse=True)[:PANELS]
+
+
+def profile_figure(response: Response, setting: Array, places: Sequence[int]) -> Figure:
+    """A panel per input, all on one scale. All are predicted in one call, which is what keeps a slider quick."""
+    grids = [_grid(response, setting, place) for place in places]
+    given = np.vstack([setting[None], *(_along(setting, *pair) for pair in zip(places, grids, strict=True))])
+    columns, reasons = response.columns(given)
+    predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
+    rows, per_row = -(-len(places) // _PER_ROW), min(len(places), _PER_ROW)
+    layout: dict[str, Any] = {
+        "height": 440 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
+        "grid": {"rows": rows, "columns": per_row, "pattern": "independent", "xgap": 0.08, "ygap": 0.3},
+    }  # fmt: skip
+    traces, tables, start = [], [], 1
+    for panel, (place, grid) in enumerate(zip(places, grids, strict=True)):
+        column, suffix = response.encoding.columns[place], str(panel + 1) if panel else ""
+        part, start = predicted[start : start + len(grid)], start + len(grid)
+        x, here = column.decode(grid), column.decode(setting[[place]])
+        if column.categories:
+            x, here = np.array(column.categories), pd.Series(setting[[place]]).map(dict(enumerate(column.categories)))
+        drawn = _traces(response, x, part, here, predicted[:1], bool(column.categories))
+        traces += [
+            {**trace, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": trace["showlegend"] and not panel}
+            for trace in drawn
+        ]
+        layout[f"xaxis{suffix}"] = {"title": {"text": column.name}, "automargin": False}
+        layout[f"xaxis{suffix}"] |= {"type": "category"} if column.categories else {"nticks": 5}
+        layout[f"yaxis{suffix}"] = {"showticklabels": panel % per_row == 0, "automargin": False, "nticks": 6}
+        layout[f"yaxis{suffix}"] |= {"matches": "y"} if panel else {}
+        if panel % per_row == 0:
+            layout[f"yaxis{suffix}"]["title"] = {"text": "Probability" if response.target.classes else response.name}
+        tables.append(pd.concat([pd.DataFrame({"input": column.name, "value": x}, part.index), part], axis=1))
+    caption = "Each curve varies one input and holds the others. Dotted: outside the data."
+    return Figure(f"Response of {response.name}", traces, layout, pd.concat(tables), caption, wide=True)
+
+
+def _traces(
+    response: Response, x: Array, part: pd.DataFrame, here: Any, current: pd.DataFrame, is_category: bool
+) -> list[dict[str, Any]]:
+    name, classes, traces = response.name, response.target.classes, []
+    series = dict(zip(part.columns[1:], classes, strict=False)) if classes else {name: ""}
+    for number, (column, label) in enumerate(series.items()):
+        colour, y, inside = COLOURS[number % len(COLOURS)], part[column], part["in_domain"]
+        if is_category:
+            marker = {"color": colour, "size": 9, "symbol": np.where(inside, "circle", "circle-open")}
+            bars = {} if classes else {"array": part[f"{name} upper"] - y, "arrayminus": y - part[f"{name} lower"]}
+            traces.append(points(x, y, label, marker=marker, error_y=bars | {"color": GREY, "thickness": 1}))
+        else:
+            if not classes:
+                traces.append(band(x, part[f"{name} lower"], part[f"{name} upper"]))
+            traces.append(line(x, y, line={"color": colour, "dash": "dot", "width": 1.5}))
+            traces.append(line(x, y.where(inside), label, line={"color": colour, "width": 3}))
+    look = {"color": "#1d2730" if current["in_domain"].all() else COLOURS[1], "size": 10, "opacity": 1}
+    return [*traces, points(np.repeat(here, len(series)), current[list(series)].iloc[0], marker=look)]
+
+
+def _grid(response: Response, setting: Array, place: int) -> Array:
+    if categories := response.encoding.columns[place].categories:
+        return np.arange(len(categories), dtype=float)
+    seen = response.training[:, place]
+    marks = [np.nanmin(seen), np.nanmax(seen), *setting[[place]][~np.isnan(setting[[place]])]]
+    return np.union1d(np.linspace(*slider_range(seen)[:2], _STEPS), marks)
+
+
+def _along(setting: Array, place: int, values: Array) -> Array:
+    given = np.tile(setting, (len(values), 1))
+    given[:, place] = values
+    return given

@@ -1,0 +1,62 @@
+"""A slider or a drop-down for each input of a model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from nicegui import ui
+
+from solvus.app.profiles import slider_range, varied_inputs
+from solvus.app.widgets import FIELD, box, choice
+from solvus.arrays import Array
+from solvus.columns.domain import outside_columns
+from solvus.columns.target import Response
+
+_BLANK = -1
+
+
+class Settings:
+    """Edits `setting` in place, and then calls `changed` with the place of the input."""
+
+    def __init__(self, response: Response, setting: Array, changed: Callable[[int], Any]) -> None:
+        self.response, self.setting, self.changed = response, setting, changed
+        self.rows: dict[int, ui.element] = {}
+        for place in varied_inputs(response):
+            with box("setting") as self.rows[place]:
+                (self._drop_down if response.encoding.columns[place].categories else self._slider)(place)
+        self._mark_outside()
+
+    def _drop_down(self, place: int) -> None:
+        column = self.response.encoding.columns[place]
+        options = dict(enumerate(column.categories))
+        if np.isnan(self.response.training[:, place]).any():
+            options[_BLANK] = "(blank)"
+        code = int(np.nan_to_num(self.setting[place], nan=_BLANK))
+        choice(column.name, options, code, lambda code: self._set(place, None if code == _BLANK else code))
+
+    def _slider(self, place: int) -> None:
+        seen, name = self.response.training[:, place], self.response.encoding.names[place]
+        low, high, step = slider_range(seen)
+        value = None if np.isnan(self.setting[place]) else float(self.setting[place])
+
+        def typed(value: float | None) -> None:
+            slider.value = value
+            self._set(place, value)
+
+        ui.label(name).classes("setting-name")
+        field = ui.number(value=value, placeholder="blank", on_change=lambda event: typed(event.value))
+        field.props(FIELD).props.update({"aria-label": name, "step": "any"})
+        slider = ui.slider(min=low, max=high, step=step, value=value)
+        slider.on_value_change(lambda event: field.set_value(event.value))
+        first, last = (f"{100 * (end - low) / (high - low):.1f}%" for end in (np.nanmin(seen), np.nanmax(seen)))
+        slider.props("dense selection-color=transparent").style(f"--first: {first}; --last: {last}")
+
+    def _set(self, place: int, value: float | None) -> None:
+        self.setting[place] = np.nan if value is None else value
+        self._mark_outside()
+        self.changed(place)
+
+    def _mark_outside(self) -> None:
+        outside = outside_columns(self.response.encoding, self.response.training, self.setting[None])[0]
+        for place, row in self.rows.items():
+            row.classes(**{"add" if outside[place] else "remove": "outside"})

@@ -1,0 +1,76 @@
+"""The small parts that every page is made of. Text is only ever given to elements that show it as text."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from nicegui import ui
+
+Tone = Literal["good", "warning", "error", "plain"]
+FIELD = "outlined dense stack-label"
+_ICONS = {"good": "check_circle", "warning": "warning", "error": "error", "plain": "info"}
+
+
+def box(classes: str) -> ui.element:
+    return ui.element("div").classes(classes)
+
+
+@contextmanager
+def card(title: str = "", classes: str = "") -> Iterator[ui.element]:
+    with box(f"card {classes}") as element:
+        if title:
+            ui.label(title).classes("card-title")
+        yield element
+
+
+def hint(text: str) -> ui.label:
+    return ui.label(text).classes("hint")
+
+
+def remark(text: str, tone: Tone = "plain") -> None:
+    with box(f"remark {tone}").props("role=alert" if tone == "error" else ""):
+        ui.icon(_ICONS[tone])
+        ui.label(text)
+
+
+def bullets(lines: Iterable[str]) -> None:
+    with ui.element("ul").classes("bullets"):
+        for line in lines:
+            with ui.element("li"):
+                ui.label(line)
+
+
+def button(text: str, action: Callable[[], Any], icon: str | None = None, look: str = "unelevated") -> ui.button:
+    return ui.button(text, on_click=lambda: action(), icon=icon).props(f"no-caps {look}")
+
+
+def link_button(text: str, action: Callable[[], Any], icon: str | None = None) -> ui.button:
+    return button(text, action, icon, "flat dense size=12px")
+
+
+def choice(label: str, options: Any, value: Any, changed: Callable[[Any], Any], **more: Any) -> ui.select:
+    """A drop-down of a list of values, or of a dict from values to labels. A value that it lacks is not shown."""
+    if more.get("multiple"):
+        value = [item for item in value or [] if item in options]
+    elif value not in list(options):
+        value = None
+    select = ui.select(options, label=label, value=value, on_change=lambda event: changed(event.value), **more)
+    return select.props(f"{FIELD} options-dense {'use-chips' if more.get('multiple') else ''}")
+
+
+def number(label: str | None, value: float | None, changed: Callable[[Any], Any], **more: Any) -> ui.number:
+    return ui.number(label, value=value, on_change=lambda event: changed(event.value), **more).props(FIELD)
+
+
+def drop_zone(text: str, note: str, received: Callable[[list[ui.upload.FileUpload]], Any]) -> None:
+    async def take(event: Any) -> None:
+        upload.reset()
+        await received(event.files)
+
+    with box("drop"):
+        upload = ui.upload(multiple=True, auto_upload=True, on_multi_upload=take).props("flat")
+        with upload.add_slot("header"), box("drop-text"):
+            ui.element("q-uploader-add-trigger")
+            ui.icon("upload_file")
+            ui.label(text).classes("card-title")
+            hint(note)
