@@ -21,7 +21,7 @@ from solvus.learning.validation import attempt
 LEAST_GROUPS = 5
 _PARTS = (4, 2, 1)  # the training groups are dealt into this many parts
 _DRAWS = (1, 2, 1)  # and this many of the parts are tried; the verdict rests on the halves
-_ENOUGH_UNITS, _ENOUGH_GROUPS = 200, 20  # held out; further folds are skipped
+_ENOUGH_UNITS, _ENOUGH_GROUPS = 200, 40  # held out; further folds are skipped
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,7 @@ def learning_curve(
     """None where groups are too few to subdivide, or the quick model fails."""
     if samples.group_count < LEAST_GROUPS:
         return None
-    enough = max(_ENOUGH_UNITS, _ENOUGH_GROUPS * len(samples) // samples.group_count)
-    folds = splits.first_folds(splits.grouped_folds(samples, seed, splits.FOLDS), enough)
+    folds = _enough_folds(samples, seed)
     probe, rng = _quick_model(samples), np.random.default_rng(seed)
     trials = [
         (size, folds == fold, samples.take(np.flatnonzero(np.isin(samples.groups, part))))
@@ -69,6 +68,14 @@ def learning_curve(
     removed = (losses[-2] - losses[-1]) / (losses[-2].mean() or 1.0)
     gain = (float(removed.mean()), *mean_range(removed, tested.groups))
     return LearningCurve(probe.name, groups, units, losses.mean(axis=1), np.maximum(lower, 0), upper, gain)
+
+
+def _enough_folds(samples: Samples, seed: int) -> Indices:
+    """Both counts matter: one large group can fill a fold by itself."""
+    folds = splits.grouped_folds(samples, seed, splits.FOLDS)
+    fold_of_group = folds[np.unique(samples.groups, return_index=True)[1]]
+    last = max(splits.first_folds(folds, _ENOUGH_UNITS).max(), splits.first_folds(fold_of_group, _ENOUGH_GROUPS).max())
+    return np.where(folds <= last, folds, splits.ALWAYS_TRAINED)
 
 
 def _quick_model(samples: Samples) -> Candidate:

@@ -66,6 +66,6 @@ def repeats(name: str, measured: Array, settings: Array) -> Figure | None:
     if numbers.empty:
         return None
     span = [numbers["measured"].min(), numbers["measured"].max()]
-    traces = [guide(span, span), points(numbers["mean of the repeats"], numbers["measured"])]
+    traces = [points(numbers["mean of the repeats"], numbers["measured"]), guide(span, span)]
     caption = "Rows with identical inputs. Their scatter is the floor of any model's error."
     return Figure(f"Scatter between repeats: {name}", traces, axes("Mean of the repeats", name), numbers, caption)

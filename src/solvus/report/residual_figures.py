@@ -74,7 +74,7 @@ def _by_model(fit: TargetFit, by_model: dict[str, Array], category: Category | N
         traces = [guide([predicted.min(), predicted.max()], [0, 0])]
         for colour, level in zip(COLOURS, _levels(labels), strict=False):
             own = numbers[labels == level]
-            look = {"marker": {"color": colour}, "customdata": own["row"], "hovertemplate": hover}
+            look = {"marker": {"color": colour, "size": 5}, "customdata": own["row"], "hovertemplate": hover}
             traces.append(points(own["predicted"], own["residual"], level, **look))
         layout = axes(f"Predicted {fit.name}", RESIDUAL, height=420)
         figures[name] = Figure(name, traces, layout, numbers.assign(category=labels) if category else numbers)

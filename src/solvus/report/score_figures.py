@@ -23,7 +23,9 @@ def measured_against_predicted(name: str, held_out: pd.DataFrame) -> Figure:
     span = [held_out[["measured", "predicted"]].min(axis=None), held_out[["measured", "predicted"]].max(axis=None)]
     hover = "row %{customdata}<br>measured %{y:.4g}<br>predicted %{x:.4g}<extra></extra>"
     traces = [
-        points(part["predicted"], part["measured"], label, customdata=part["row"], hovertemplate=hover)
+        points(
+            part["predicted"], part["measured"], label, marker={"size": 5}, customdata=part["row"], hovertemplate=hover
+        )
         for label, part in (("inside its 90% interval", held_out[inside]), ("outside", held_out[~inside]))
     ]
     layout = axes(f"Predicted {name}", f"Measured {name}")

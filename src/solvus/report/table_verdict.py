@@ -11,6 +11,8 @@ from solvus.report.wording import amount
 from solvus.tables.limits import beyond_limits, limits_in_words
 from solvus.tables.result import TableFit, TargetFit
 
+_DOMINANT = 0.25
+
 
 def table_verdict(fit: TableFit) -> list[str]:
     warnings = [warning for target in fit.targets if (warning := _no_better_than_guessing(target))]
@@ -67,6 +69,9 @@ def _sentences(fit: TargetFit) -> list[str]:
         sentences.append(f"The {repeats} rows that repeat a setting scatter by {floor}: no model does better on those.")
     sentences += _limits(fit)
     sentences.append(f"Learned from {len(fit.rows)} rows in {fit.group_count} groups. {fit.grouping.rule}")
+    largest = np.bincount(fit.grouping.numbers[out]).max() / out.sum()
+    if largest > _DOMINANT and len(np.unique(fit.grouping.numbers[out])) >= FEW_GROUPS:
+        sentences.append(f"One group holds {largest:.0%} of the held-out rows, and so that share of the score.")
     if fit.group_count < FEW_GROUPS:
         widened = "probabilities are held back from certainty" if fit.classes else "intervals are widened"
         sentences.append(

@@ -12,6 +12,7 @@ from solvus.tables.series import Series
 
 _WILD = 3.0  # times the reach of its interval, that a value must miss by to be taken for a slip
 _SLIPS = (10.0, 100.0, 1000.0)
+_SWAP = "digits swapped"
 _JUMP = 2.5  # times the usual step of its series
 _SPARSE = 0.85  # the share of rows that lie nearer to the training data than one with few neighbours
 
@@ -31,6 +32,8 @@ def mistyped_target(evidence: Evidence, row: int) -> str:
     if not fitting:
         return ""
     meant = min(fitting, key=lambda value: abs(value - predicted))
+    if fitting[meant] == _SWAP and most - least > abs(measured - meant) / 4:  # so loose a fit happens by chance
+        return ""
     return f"{meant:g} ({fitting[meant]}) would fit the prediction and the nearest rows"
 
 
@@ -102,7 +105,7 @@ def few_neighbours(evidence: Evidence, row: int) -> str:
     folds, encoding = evidence.fit.validation.folds, evidence.fit.response.encoding
     outside = outside_columns(encoding, evidence.given[folds != folds[row]], evidence.given[[row]])[0]
     if outside.any():
-        return f"its {evidence.input_name(int(outside.argmax()))} lies outside the rows that predicted it"
+        return f"its {evidence.input_name(int(outside.argmax()))} lies outside the data that it was predicted from"
     nearer = np.mean(evidence.remoteness[evidence.fit.validation.held_out] < evidence.remoteness[row])
     return f"{nearer:.0%} of the rows had a nearer neighbour to learn from" if nearer >= _SPARSE else ""
 
@@ -148,7 +151,7 @@ def _slips(value: float) -> dict[float, str]:
     meant = {value * factor**way: "decimal point or unit" for factor in _SLIPS for way in (-1, 1)}
     digits, exponent = f"{abs(value):.9e}".split("e")
     if digits[2] != "0":
-        meant[np.sign(value) * float(f"{digits[2]}.{digits[0]}{digits[3:]}e{exponent}")] = "digits swapped"
+        meant[np.sign(value) * float(f"{digits[2]}.{digits[0]}{digits[3:]}e{exponent}")] = _SWAP
     return {**meant, -value: "sign"}
 
 

@@ -43,7 +43,7 @@ def learn_as_planned(
         which = f"the rows where {options.hold_out}" if isinstance(options.hold_out, str) else "a held-out share"
         question = _honest(f"{unseen} ({which})", samples.groups, validation.folds, which)
     for other, plan, counted in _other_plans(samples, table, grouping, options, folds):
-        predicted = validate_blend(task, estimator, samples, plan, "Comparing")[counted]
+        predicted = validate_blend(task, estimator, samples, plan, f"Scoring on {other}")[counted]
         if counted.any() and np.isfinite(predicted).all():
             measured, frequencies = samples.y[counted], getattr(estimator.calibration, "frequencies", None)
             scores = (

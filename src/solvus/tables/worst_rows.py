@@ -28,7 +28,8 @@ def worst_positions(evidence: Evidence, count: int) -> Indices:
 def worst_rows(fit: TargetFit, count: int = WORST) -> pd.DataFrame:
     evidence = Evidence(fit)
     positions = worst_positions(evidence, count)
-    rows = fit.held_out.iloc[positions][["row", "measured", "predicted"]].reset_index(drop=True)
+    shown = ["row", *(["group"] if fit.grouping.labels else []), "measured", "predicted"]
+    rows = fit.held_out.iloc[positions][shown].reset_index(drop=True)
     if not fit.classes:
         rows["residual"] = evidence.residuals[positions]
     causes = [likely_cause(evidence, position) for position in positions]
