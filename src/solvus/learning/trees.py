@@ -1,6 +1,7 @@
 """Tree ensembles as plain arrays, and their conversion from the libraries that grow them."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,9 +41,12 @@ class Trees:
         return self.children[:, 0] == np.arange(len(self.children))
 
     def predict(self, x: Array) -> Array:
+        return np.concatenate([values.sum(axis=0) for values in self.by_tree(x)]) + self.offset
+
+    def by_tree(self, x: Array) -> Iterator[Array]:
+        """What each tree gives, as trees x rows, for a slice of the rows at a time."""
         step = max(1, _CELLS_AT_ONCE // len(self.roots))
-        parts = [self.value[self.leaves(x[start : start + step])].sum(axis=0) for start in range(0, len(x) or 1, step)]
-        return np.concatenate(parts) + self.offset
+        return (self.value[self.leaves(x[start : start + step])] for start in range(0, len(x) or 1, step))
 
     def leaves(self, x: Array) -> Indices:
         """The leaf that each row reaches in each tree: trees x rows."""
@@ -60,6 +64,23 @@ class Trees:
         return reached.reshape(len(self.roots), len(x))
 
 
+@storable("median of trees")
+@dataclass(frozen=True)
+class MedianOfTrees:
+    """The weighted median of the trees' values, as AdaBoost takes it."""
+
+    trees: Trees
+    weights: Array
+
+    def predict(self, x: Array) -> Array:
+        return np.concatenate([self._median(values) for values in self.trees.by_tree(x)])
+
+    def _median(self, values: Array) -> Array:
+        order, rows = np.argsort(values, axis=0), np.arange(values.shape[1])
+        below = np.cumsum(self.weights[order], axis=0)
+        return values[order[np.argmax(below >= below[-1] / 2, axis=0), rows], rows]
+
+
 class Tree(NamedTuple):
     """One tree with its root first and every child after its parent; a leaf has negative children."""
 
@@ -68,6 +89,10 @@ class Tree(NamedTuple):
     left: Indices
     right: Indices
     value: Array
+
+    def for_output(self, output: int, outputs: int) -> "Tree":
+        """As a tree that adds to one of several outputs, as in the boosting of classes."""
+        return self._replace(value=np.outer(self.value, np.arange(outputs) == output)) if outputs > 1 else self
 
 
 def sum_of(trees: Iterable[Tree], offset: Array | float = 0.0) -> Trees:
@@ -109,8 +134,19 @@ def from_lightgbm(booster: Any) -> Trees:
         splits, at_leaves = len(feature), np.full(len(leaf_value), -1)
         left, right = (np.where(child < 0, splits + ~child, child) for child in (left, right))
         value = np.concatenate([np.zeros(splits), leaf_value])
-        if outputs > 1:
-            value = np.outer(value, np.arange(outputs) == number % outputs)
         feature, threshold, left, right = (np.append(field, at_leaves) for field in (feature, threshold, left, right))
-        trees.append(Tree(feature, threshold, left, right, value))
+        trees.append(Tree(feature, threshold, left, right, value).for_output(number % outputs, outputs))
+    return sum_of(trees)
+
+
+def from_xgboost(booster: Any) -> Trees:
+    """The raw scores of an XGBoost booster, less its starting score."""
+    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    trees, outputs = [], max(model["tree_info"]) + 1
+    for tree, output in zip(model["trees"], model["tree_info"], strict=True):
+        # One field holds a split's threshold or a leaf's value. XGBoost sends a value equal to the threshold right.
+        held = np.array(tree["split_conditions"], dtype=np.float32)
+        feature, left, right = (np.array(tree[key]) for key in ("split_indices", "left_children", "right_children"))
+        below = np.nextafter(held, np.float32(-np.inf))
+        trees.append(Tree(feature, below, left, right, held.astype(float)).for_output(output, outputs))
     return sum_of(trees)

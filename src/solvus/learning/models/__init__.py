@@ -1,0 +1,1 @@
+"""The models that a user can name: their families, presets and settings."""

@@ -1,0 +1,1 @@
+"""Searches for the best settings of a model, scored on grouped folds."""
