@@ -11,7 +11,8 @@ from solvus.report.wording import amount
 from solvus.tables.limits import beyond_limits, limits_in_words
 from solvus.tables.result import TableFit, TargetFit
 
-_DOMINANT = 0.25
+_DOMINANT = 0.25  # of the held-out rows in one group
+_GROUPS_FOR_RANGE = 4  # fewer can agree by chance, and make the score look exact
 
 
 def table_verdict(fit: TableFit) -> list[str]:
@@ -43,15 +44,16 @@ def _chance(fit: TargetFit) -> float:
 
 def _sentences(fit: TargetFit) -> list[str]:
     scores, out = fit.scores, fit.validation.held_out
+    groups = len(np.unique(fit.grouping.numbers[out]))
     guess = scores_of(fit.validation, fit.measured, baseline_entry(fit.validation))
     if fit.classes:
         sentences = [
-            f"{fit.name}: balanced accuracy {scores['balanced_accuracy']:.0%} on {fit.question} "
-            f"(guessing gives {_chance(fit):.0%}); {scores['accuracy']:.0%} of the rows are called right."
+            f"{fit.name}: balanced accuracy {scores['balanced_accuracy']:.0%} on {fit.question}. "
+            f"Guessing gives {_chance(fit):.0%}. Of all rows, {scores['accuracy']:.0%} are called right."
         ]
     else:
         low, high = mean_range(np.abs(fit.validation.predicted - fit.measured)[out], fit.grouping.numbers[out])
-        spread = "" if np.isnan(low) else f" (90% range {amount(max(low, 0), '')} to {amount(high, '')})"
+        spread = "" if groups < _GROUPS_FOR_RANGE else f" (90% range {amount(max(low, 0), '')} to {amount(high, '')})"
         explained = "" if np.isnan(scores["r2"]) else f", R² {scores['r2']:.2f}"
         sentences = [
             f"{fit.name}: mean error {amount(scores['mae'], fit.name)}{spread}{explained} on {fit.question}. "
@@ -70,7 +72,7 @@ def _sentences(fit: TargetFit) -> list[str]:
     sentences += _limits(fit)
     sentences.append(f"Learned from {len(fit.rows)} rows in {fit.group_count} groups. {fit.grouping.rule}")
     largest = np.bincount(fit.grouping.numbers[out]).max() / out.sum()
-    if largest > _DOMINANT and len(np.unique(fit.grouping.numbers[out])) >= FEW_GROUPS:
+    if largest > _DOMINANT and groups >= FEW_GROUPS:
         sentences.append(f"One group holds {largest:.0%} of the held-out rows, and so that share of the score.")
     if fit.group_count < FEW_GROUPS:
         widened = "probabilities are held back from certainty" if fit.classes else "intervals are widened"

@@ -81,6 +81,10 @@ def _held_out(samples: Samples, table: pd.DataFrame, which: float | str, seed: i
     rows = rows_where(table, which) if isinstance(which, str) else splits.held_out_groups(samples.groups, which, seed)
     if not rows.any():
         raise SolvusError(f'No measured row meets the condition "{which}", so nothing can be held out.')
+    if samples.classes and (lost := ~np.isin(samples.y, samples.y[~rows])).any():
+        rows = rows & ~np.isin(samples.groups, samples.groups[lost])  # a random share gives such groups back
+        if isinstance(which, str) or not rows.any():
+            raise SolvusError(f'Holding out "{which}" leaves no row of one of the classes to learn from.')
     if len(np.unique(samples.groups[~rows])) < 2:
         raise SolvusError(f'Holding out "{which}" leaves fewer than two groups to learn from.')
     return rows
