@@ -21,6 +21,7 @@ _HOME = {
     "suggest": "api.suggest",
     "check": "api.check",
     "cluster": "learning.cluster",
+    "resumable": "api.resume",
     "SolvusRegressor": "api.scikit_learn",
     "SolvusClassifier": "api.scikit_learn",
     "TableModel": "api.table_model",

@@ -9,7 +9,9 @@ from solvus.errors import SolvusError, unknown
 
 def as_list(value: Any) -> Any:
     """One item where several are allowed, or any collection of them (such as a DataFrame's columns)."""
-    return [value] if isinstance(value, str | dict) or not hasattr(value, "__iter__") else list(value)
+    # A scikit-learn forest iterates over its trees.
+    single = isinstance(value, str | dict) or not hasattr(value, "__iter__") or hasattr(value, "get_params")
+    return [value] if single else list(value)
 
 
 Names = Annotated[list[str], pydantic.BeforeValidator(as_list)]

@@ -12,6 +12,7 @@ from solvus.learning.models.presets import PRESETS, SETS
 from solvus.learning.models.recipe import Recipe, recipe_for, settings_of
 from solvus.learning.models.settings import split_model
 from solvus.learning.samples import Candidate, Samples
+from solvus.learning.search.space import written
 
 AUTO = "auto"
 
@@ -46,6 +47,34 @@ def candidates_for(models: Sequence[Any], samples: Samples, effort: Effort = "no
         taken = any(candidate.name == outsider.name for candidate in candidates)
         candidates.append(replace(outsider, name=f"{outsider.name} {number}") if taken else outsider)
     return candidates
+
+
+def described(text: str) -> dict[str, Any]:
+    """What a name stands for, as plain values."""
+    recipes, name = expand([text]), split_model(text)[0]
+    if name == AUTO or name in SETS:
+        about = ", ".join(recipe.name for recipe in recipes) or "The default blend of Gaussian processes and trees"
+        return {"name": name, "kind": "set", "about": about}
+    family = FAMILIES[recipes[0].family]
+    return {
+        "name": name, "kind": "preset" if name in PRESETS else "family", "about": PRESETS.get(name, family.about),
+        "classes": family.classes, "monotonic": family.monotonic, "space": family.space,
+    }  # fmt: skip
+
+
+def settings_described(text: str) -> list[dict[str, str]]:
+    """Each setting of a preset or a family, with the value that it has there."""
+    name, typed = split_model(text)
+    if name == AUTO or name in SETS:
+        return []
+    values = split_model(PRESETS.get(name, name))[1] | typed
+    return [
+        {
+            "name": key, "value": values.get(key, written(setting.default)),
+            "about": setting.about + (f" ({', '.join(setting.words)})" if setting.words else ""),
+        }
+        for key, setting in settings_of(name).items()
+    ]  # fmt: skip
 
 
 def _recipes(name: str, settings: dict[str, str]) -> list[Recipe]:

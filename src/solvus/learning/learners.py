@@ -16,7 +16,7 @@ from solvus.learning.scaling import Learner
 
 
 def on_indicators(regression: Callable[..., Predictor]) -> Callable[..., Predictor]:
-    """Let a regression of vectors learn classes from their indicators: cheap, and calibrated afterwards like the rest."""
+    """Let a regression of vectors learn classes from their indicators: cheap, and calibrated later like the rest."""
 
     @wraps(regression)
     def learner(samples: Samples, seed: int, **settings: Any) -> Predictor:

@@ -10,6 +10,7 @@ import numpy as np
 from solvus.arrays import Array, Indices, Mask
 from solvus.learning.parallel import run_all
 from solvus.learning.samples import Candidate, Predictor, Samples
+from solvus.learning.search.record import Search, searches_in
 from solvus.learning.splits import ALWAYS_TRAINED, fold_numbers
 from solvus.storable import storable
 
@@ -25,6 +26,7 @@ class Entry:
     failure: str = ""
     weight: float = 0.0
     half_width: Array | None = None  # of a plain 90% interval, taken from other groups' errors
+    searches: tuple[Search, ...] = ()  # those of the first fold, as a candidate outside the blend has no final fit
 
 
 @storable("validation")
@@ -50,6 +52,7 @@ class Attempt:
     predicted: Array | None
     seconds: float
     failure: str = ""
+    searches: tuple[Search, ...] = ()
 
 
 def attempt(candidate: Candidate, training: Samples, seed: int, x: Array, *, keep: bool = False) -> Attempt:
@@ -62,7 +65,7 @@ def attempt(candidate: Candidate, training: Samples, seed: int, x: Array, *, kee
         return Attempt(None, None, time.perf_counter() - start, f"{type(error).__name__}: {error}")
     if not np.isfinite(predicted).all():
         return Attempt(None, None, seconds, "It predicted values that are not finite.")
-    return Attempt(predictor if keep else None, predicted, seconds)
+    return Attempt(predictor if keep else None, predicted, seconds, searches=tuple(searches_in(predictor)))
 
 
 def cross_validate(
@@ -79,7 +82,8 @@ def cross_validate(
             predicted = np.full((len(samples), *np.asarray(own[0].predicted).shape[1:]), np.nan)
             for fold, one in zip(numbers, own, strict=True):
                 predicted[folds == fold] = one.predicted
-        entries.append(Entry(candidate.name, predicted, float(np.mean([one.seconds for one in own])), failure))
+        seconds = float(np.mean([one.seconds for one in own]))
+        entries.append(Entry(candidate.name, predicted, seconds, failure, searches=own[0].searches))
     return entries
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solvus.api.model import Model
+from solvus.api.resume import journal_for, resumable
 from solvus.errors import unknown
 from solvus.formats.writing import writing_folder
 from solvus.report.page import Section
@@ -36,7 +37,7 @@ def run_demo(name: str, folder: Path, *, full: bool = False, overwrite: bool = F
     if name not in DEMOS:
         raise unknown("demo", name, DEMOS)
     module, function = DEMOS[name]
-    with writing_folder(folder, overwrite=overwrite) as draft:
+    with resumable(journal_for(folder)), writing_folder(folder, overwrite=overwrite) as draft:
         outcome = getattr(importlib.import_module(f"solvus.studies.{module}"), function)(draft, full)
         write_results(outcome.model, outcome.study, draft, draft, outcome.sections)
     return outcome

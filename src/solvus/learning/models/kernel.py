@@ -1,4 +1,4 @@
-"""Models that weigh rows by their likeness: support vectors, kernel ridge, one-length Gaussian processes, neighbours."""
+"""Models that weigh rows by their likeness: support vectors, kernel ridge, Gaussian processes, neighbours."""
 
 from dataclasses import replace
 

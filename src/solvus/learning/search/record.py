@@ -1,7 +1,6 @@
 """What a search leaves behind: every trial, and the model that won."""
 
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,16 +40,11 @@ class Searched:
         return self.inner.predict(x)
 
 
-def searches_in(value: Any) -> list[Search]:
+def searches_in(value: Any, skipping: type | tuple[type, ...] = ()) -> list[Search]:
     """Every search within a predictor, or within anything else that a model file holds."""
-    return list(_walk(value))
-
-
-def _walk(value: Any) -> Iterator[Search]:
     if isinstance(value, Search):
-        yield value
-    elif dataclasses.is_dataclass(value):
-        yield from _walk([getattr(value, field.name) for field in dataclasses.fields(value)])
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _walk(item)
+        return [value]
+    if dataclasses.is_dataclass(value) and not isinstance(value, skipping):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return [search for item in items for search in searches_in(item, skipping)]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from solvus.errors import SolvusError
+from solvus.learning.parallel import leave_worker
 from solvus.learning.samples import Samples
 from solvus.learning.search.genetic import genetic
 from solvus.learning.search.grid import grid, halving
@@ -13,10 +14,12 @@ from solvus.learning.search.trials import Trial, Trials, Tunable, ranked
 from solvus.learning.splits import grouped_folds
 
 METHODS = {"grid": grid, "halving": halving, "hyperband": hyperband, "genetic": genetic}
+_RECORDED = ("stage", "effort", "folds", "loss", "score")
 
 
 def fit_searched(model: Tunable, plan: Plan, samples: Samples, seed: int) -> Searched:
     """One group cannot be split, so it gets the model's defaults."""
+    leave_worker()
     done: list[Trial] = []
     winner = None
     if samples.group_count > 1:
@@ -30,7 +33,7 @@ def fit_searched(model: Tunable, plan: Plan, samples: Samples, seed: int) -> Sea
     search = Search(
         model.name, plan.method, model.text_at(point), done.index(winner) if winner else -1,
         {name: tuple(trial.point[name] for trial in done) for name in plan.space.axes},
-        **{name: np.array([getattr(one, name) for one in done]) for name in ("stage", "effort", "folds", "loss", "score")},
+        **{name: np.array([getattr(trial, name) for trial in done]) for name in _RECORDED},
         classes=bool(samples.classes), units=len(samples), groups=samples.group_count,
         failure=next((trial.failure for trial in done if trial.failure), ""),
     )  # fmt: skip

@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 class Journal(Protocol):
     def get(self, key: str, /) -> Outcome | None: ...
 
-    def __setitem__(self, key: str, outcome: Outcome, /) -> None: ...
+    def update(self, outcomes: dict[str, Outcome], /) -> None: ...
 
 
 _journal: ContextVar[Journal | None] = ContextVar("journal", default=None)
@@ -105,8 +105,8 @@ class Trials:
                 if self._journal.get(key) is None:
                     tasks[key] = partial(_outcome, self.model, rationed, rows, self.samples, out, self.seed)
         if tasks:
-            for key, outcome in zip(tasks, run_all(list(tasks.values()), f"Searching {self.model.name}"), strict=True):
-                self._journal[key] = outcome
+            title, new = f"Searching {self.model.name}, {self.count} settings so far", list(tasks)
+            run_all(list(tasks.values()), title, lambda place, outcome: self._journal.update({new[place]: outcome}))
         trials = []
         for place, point in enumerate(points):
             own = filter(None, map(self._journal.get, keys[place * len(held_out) : (place + 1) * len(held_out)]))
