@@ -78,3 +78,10 @@ def test_a_hold_out_leaves_every_class_to_learn_from(alloys):
     model = fitted(table, hold_out=0.3)
     assert pd.isna(model.held_out["fold"][rare])
     assert '"기공" is not validated' in repr(model)
+
+
+def test_a_search_gets_a_section_for_each_target(alloys):
+    table = alloys.assign(strength=3 * alloys["HV"])
+    page = solvus.fit(table, ["HV", "strength"], models="tree(leaf=2|8, search=grid)").page()
+    titles = [section.title for section in page.sections if "search" in section.title.lower()]
+    assert titles == ["Searches: HV", "Searches: strength"]

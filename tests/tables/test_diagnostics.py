@@ -77,12 +77,17 @@ def test_few_neighbours():
 def test_a_group_that_is_off_takes_only_a_few_lines(alloys):
     alloys.loc[24:29, "HV"] += 25
     worst = worst_rows(solvus.fit(alloys, "HV", effort="quick").fit.targets[0])
-    assert worst["row"].between(25, 30).tolist() == [True] * 3 + [False] * 7
+    assert np.flatnonzero(worst["row"].between(25, 30)).tolist() == [0, 1, 2]
     assert set(worst["likely cause"][:3]) == {"whole group is off"}
 
 
 def test_a_sound_table_is_accused_of_no_typing_error(alloy_model):
     assert "probable typing error" not in worst_rows(alloy_model.fit.targets[0], 90)["likely cause"].tolist()
+
+
+def test_in_a_small_table_the_well_predicted_rows_are_not_among_the_worst():
+    model = fitted(grid().iloc[::7])
+    assert worst_rows(model.fit.targets[0])["residual"].abs().min() > model.scores["mae"].item()
 
 
 def test_rows_are_numbered_as_in_the_file_when_some_are_left_out():

@@ -67,7 +67,8 @@ def learning_curve(
     lower, upper = np.transpose([mean_range(own, tested.groups) for own in losses])
     removed = (losses[-2] - losses[-1]) / (losses[-2].mean() or 1.0)
     gain = (float(removed.mean()), *mean_range(removed, tested.groups))
-    return LearningCurve(probe.name, groups, units, losses.mean(axis=1), np.maximum(lower, 0), upper, gain)
+    lower, upper = np.clip([lower, upper], 0, 1 if samples.classes else np.inf)
+    return LearningCurve(probe.name, groups, units, losses.mean(axis=1), lower, upper, gain)
 
 
 def _enough_folds(samples: Samples, seed: int) -> Indices:

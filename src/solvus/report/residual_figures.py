@@ -30,8 +30,11 @@ def residual_blocks(fit: TargetFit) -> list[Figure | Table]:
     categories = sorted(
         _categories(fit), key=lambda one: np.nan_to_num(category_p(one.labels, residuals, groups), nan=1.0)
     )
-    blocks = [_by_model(fit, by_model, categories[0] if categories else None), _tests(fit, by_model, categories)]
-    return [*blocks, _by_category(residuals, categories)] if categories else blocks
+    return [
+        _by_model(fit, by_model, categories[0] if categories else None),
+        _tests(fit, by_model, categories),
+        *([_by_category(residuals, categories)] if categories else []),
+    ]
 
 
 def _categories(fit: TargetFit) -> list[Category]:

@@ -10,6 +10,7 @@ from solvus.learning.scores import confusion
 from solvus.report.page import COLOURS, Figure, Table, axes, guide, line, points
 
 _BINS = 5
+_LEAST_PER_BIN = 15
 
 
 def leaderboard_table(leaderboard: pd.DataFrame) -> Table:
@@ -49,7 +50,7 @@ def coverage(held_out: pd.DataFrame) -> Figure:
         inside=100.0 * held_out["measured"].between(held_out["lower"], held_out["upper"]),
         width=held_out["upper"] - held_out["lower"],
     )
-    bins = np.clip(len(rows) // 15, 1, _BINS)
+    bins = np.clip(len(rows) // _LEAST_PER_BIN, 1, _BINS)
     parts = rows.groupby((rows["width"].rank(method="first") - 1) * bins // len(rows))
     numbers = parts.agg(
         **{"mean width": ("width", "mean"), "inside (%)": ("inside", "mean"), "rows": ("width", "size")}
@@ -78,7 +79,8 @@ def confusion_matrix(
 def reliability(probabilities: Array, measured: Indices) -> Figure:
     happened = measured[:, None] == np.arange(probabilities.shape[1])
     cases = pd.DataFrame({"stated": probabilities.ravel(), "observed": happened.ravel()})
-    parts = cases.groupby(np.minimum(cases["stated"] * 10 // 1, 9))
+    bins = np.clip(len(cases) // _LEAST_PER_BIN, 2, 10)
+    parts = cases.groupby(np.minimum(cases["stated"] * bins // 1, bins - 1))
     numbers = parts.mean().assign(cases=parts.size()).reset_index(drop=True)
     traces = [line(numbers["stated"], numbers["observed"], mode="lines+markers"), guide([0, 1], [0, 1])]
     caption = "Calibrated probabilities lie along the dashed line."

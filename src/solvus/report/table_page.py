@@ -10,6 +10,7 @@ from solvus.report.diagnostics import diagnostics_section
 from solvus.report.learning_figure import learning_sentence
 from solvus.report.page import Figure, Page, Section, Table
 from solvus.report.paper_scores import paper_table
+from solvus.report.searches import search_sections
 from solvus.report.table_verdict import table_verdict
 from solvus.tables.result import TableFit, TargetFit
 
@@ -26,7 +27,7 @@ def table_page(fit: TableFit) -> Page:
 
 
 def _sections(fit: TargetFit) -> list[Section | None]:
-    return [_accuracy(fit), diagnostics_section(fit)]
+    return [_accuracy(fit), diagnostics_section(fit), *search_sections(fit, f"Searches: {fit.name}")]
 
 
 def _accuracy(fit: TargetFit) -> Section:
@@ -45,7 +46,7 @@ def _accuracy(fit: TargetFit) -> Section:
             score_figures.coverage(held_out),
             *filter(None, [data_figures.repeats(fit.name, fit.measured, same_rows(fit.response.training))]),
         ]
-    tables = [score_figures.leaderboard_table(fit.leaderboard)]
+    tables = [score_figures.leaderboard_table(fit.held_out_scores)]
     if fit.papers:
         main = "your validation" if split_groups(fit.grouping.numbers, validation.folds) else "unseen groups"
         tables.append(paper_table(fit.papers, fit.leaderboard, main=main))

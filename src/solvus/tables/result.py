@@ -57,9 +57,13 @@ class TargetFit:
         return scores_of(self.validation, self.measured)
 
     @property
+    def held_out_scores(self) -> pd.DataFrame:
+        return pd.DataFrame(leaderboard(self.validation, self.measured))
+
+    @property
     def leaderboard(self) -> pd.DataFrame:
         """The papers' scores, if they were asked for, stand beside the score that they would be mistaken for."""
-        board = pd.DataFrame(leaderboard(self.validation, self.measured))
+        board = self.held_out_scores
         score = "balanced_accuracy" if self.classes else "mae"
         for plan, label in ((TRAINING, TRAINING), (SHUFFLED, "shuffled rows")):
             if scores := scores_under(plan, self.papers):
@@ -72,7 +76,7 @@ class TargetFit:
         """The held-out predictions of the blend, then of each candidate that did not fail, from best to worst."""
         known = {entry.name: entry.predicted for entry in self.validation.entries if entry.predicted is not None}
         return {BLEND: self.validation.predicted} | {
-            name: known[name] for name in self.leaderboard["model"] if name in known
+            name: known[name] for name in self.held_out_scores["model"] if name in known
         }
 
     def paper_predictions(self, plan: str) -> dict[str, Array]:

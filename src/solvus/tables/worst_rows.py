@@ -14,12 +14,11 @@ UNEXPLAINED = "not found"
 
 
 def worst_positions(evidence: Evidence, count: int) -> Indices:
-    """The largest errors; for classes, the wrong calls that gave the measured class the least probability."""
+    """The largest errors above the mean; for classes, the wrong calls that gave the measured class the least probability."""
     fit = evidence.fit
-    missed = np.flatnonzero(fit.validation.held_out & (evidence.residuals != 0))
-    merit = (
-        fit.validation.predicted[missed, fit.measured[missed]] if fit.classes else -np.abs(evidence.residuals[missed])
-    )
+    out, errors = fit.validation.held_out, np.abs(evidence.residuals)
+    missed = np.flatnonzero(out & (errors > (0 if fit.classes else errors[out].mean())))
+    merit = fit.validation.predicted[missed, fit.measured[missed]] if fit.classes else -errors[missed]
     missed = missed[np.argsort(merit, kind="stable")]
     place_in_group = pd.Series(missed).groupby(fit.grouping.numbers[missed]).cumcount()
     return missed[place_in_group < max(PER_GROUP, count // fit.group_count)][:count]
