@@ -103,13 +103,14 @@ def optional_steps(encoding: Encoding, training: Array) -> list[OptionalStep]:
             same(training[time > 0], usual).mean(axis=0) <= SLIPS
         )
         elements = element_columns(encoding.names)
-        # A few skipped rows may share a value by chance, which a flag or a second step does not.
+        # Skipped rows may share an ordinary value by chance. One that says "not done" is a flag, or below all others.
+        is_lowest = ~(np.nan_to_num(usual) > np.nan_to_num(training[time > 0], nan=np.inf).min(axis=0))
         others = [
             int(place)
             for place in np.flatnonzero(follows)
             if place not in {*pair, *taken}
             and encoding.names[place] not in elements
-            and (len(rows) >= 5 or encoding.columns[place].categories or not usual[place] > 0)
+            and (encoding.columns[place].categories or is_lowest[place])
         ]
         found.append(OptionalStep(np.array(pair + others), usual[pair + others]))
     return found

@@ -37,6 +37,10 @@ class Target:
     def classes(self) -> tuple[str, ...]:
         return self.column.categories
 
+    @property
+    def probability_names(self) -> list[str]:
+        return [f"P({self.name} = {label})" for label in self.classes]
+
     def limits(self, encoding: Encoding, given: Array) -> Limits:
         """A formula that is undefined for a row sets no limit there. Rounding makes 0.1 + 0.7 reach 0.8."""
 
@@ -51,7 +55,7 @@ class Target:
 
     def columns(self, probabilities: Array, frequencies: Array) -> dict[str, Array]:
         """The class called and the probability of each, as the user gets them."""
-        shares = {f"P({self.name} = {label})": probabilities[:, code] for code, label in enumerate(self.classes)}
+        shares = dict(zip(self.probability_names, probabilities.T, strict=True))
         return {self.name: self.column.original(called(probabilities, frequencies)), **shares}
 
 

@@ -90,6 +90,7 @@ def recipe_space(
     space = RecipeSpace(
         encoding, tuple(variables), tuple(optional), composition, outside_balance, additions, options.max_additions,
         on_inputs, tuple(constraint for constraint in constraints if constraint not in on_inputs), tuple(notes), tied,
+        tuple(steps),
     )  # fmt: skip
     if options.max_additions is not None and len(always := space.always_added()) > options.max_additions:
         raise SolvusError(

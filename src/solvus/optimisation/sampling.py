@@ -32,7 +32,7 @@ def feasible_genes(space: RecipeSpace, count: int, rng: np.random.Generator, sta
     if not len(found):
         found = usable(least_violating(violations, drawn, rng))
     if not len(found):
-        raise conflict(space, [space.rules[rule] for rule in conflicting(violations, drawn, rng)])
+        raise conflict(space, [space.rules[rule] for rule in conflicting(violations, drawn, rng, violations(drawn))])
     for _ in range(_ROUNDS):  # a thin feasible region is filled by walking through it
         if len(found) >= count or not space.size:
             break
@@ -75,10 +75,9 @@ def least_violating(violations: Violations, starts: Array, rng: np.random.Genera
     return unit[np.argsort(missed, kind="stable")[:_PARENTS]]
 
 
-def conflicting(violations: Violations, starts: Array, rng: np.random.Generator) -> list[int]:
+def conflicting(violations: Violations, starts: Array, rng: np.random.Generator, at_starts: Array) -> list[int]:
     """Rules that cannot hold together, although they can once any one of them is dropped."""
-    at_starts = violations(starts)
-    rules = list(range(at_starts.shape[1]))
+    rules = np.flatnonzero(at_starts.any(axis=0)).tolist()
     for rule in rules[::-1]:
         others = [other for other in rules if other != rule]
 

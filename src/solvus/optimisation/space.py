@@ -30,6 +30,7 @@ class RecipeSpace:
     on_predictions: tuple[Constraint, ...] = ()
     notes: tuple[str, ...] = ()
     ties: tuple[Tie, ...] = ()
+    steps: tuple[OptionalStep, ...] = ()  # the optional ones, and those that the user's limits settle
 
     @cached_property
     def free(self) -> list[int]:
@@ -70,6 +71,13 @@ class RecipeSpace:
         genes = [self.variables[place].locate(given[:, place]) for place in self.free]
         genes += [np.where(step.skipped(given), _SKIP_BELOW / 2, (1 + _SKIP_BELOW) / 2) for step in self.optional]
         return np.array(genes).reshape(self.size, len(given)).T
+
+    def positions(self, given: Array) -> Array:
+        """Coordinates in which a whole range, another choice or skipping a step is a difference of at least 1."""
+        spans = [(self.variables[at], given[:, at]) for at in self.free]
+        along = [own.position(values) * max(len(own.choices), 1) for own, values in spans]
+        along += [np.nan_to_num(values) != 0 for own, values in spans if own.choices]
+        return np.column_stack([np.zeros(len(given)), *along, *(step.skipped(given) for step in self.optional)])
 
     def columns(self, given: Array) -> dict[str, Array]:
         """What a formula reads. An element that is blank counts as none."""

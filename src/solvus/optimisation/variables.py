@@ -36,14 +36,17 @@ class Variable:
         return values if self.absent is None else np.where(gene < self.absent_share, self.absent, values)
 
     def locate(self, values: Array) -> Array:
+        gene = self.absent_share + self.position(values) * (1 - self.absent_share)
+        return gene if self.absent is None else np.where(np.nan_to_num(values) == 0, self.absent_share / 2, gene)
+
+    def position(self, values: Array) -> Array:
+        """From 0 at the first value to 1 at the last."""
         if self.choices:
             gaps = np.nan_to_num(np.abs(values[:, None] - np.array(self.choices)), nan=np.inf)
-            along = (gaps.argmin(axis=1) + 0.5) / len(self.choices)
-        else:
-            along = np.clip(np.nan_to_num((values - self.low) / (self.high - self.low or 1), nan=0.5), 0, 1)
-            along = np.log1p(along * np.expm1(self.curvature)) / self.curvature if self.curvature else along
-        gene = self.absent_share + along * (1 - self.absent_share)
-        return gene if self.absent is None else np.where(np.nan_to_num(values) == 0, self.absent_share / 2, gene)
+            return (gaps.argmin(axis=1) + 0.5) / len(self.choices)
+        blank = 0.5 if self.absent is None else 0.0
+        along = np.clip(np.nan_to_num((values - self.low) / (self.high - self.low or 1), nan=blank), 0, 1)
+        return np.log1p(along * np.expm1(self.curvature)) / self.curvature if self.curvature else along
 
     def rounded(self, values: Array) -> Array:
         """The nearest values in the range that can be set on a machine or weighed out."""
@@ -60,7 +63,7 @@ class Variable:
             allowed = same(values[:, None], np.array(self.choices)).any(axis=1)
         else:
             margin = _ROUNDING * max(abs(self.low), abs(self.high))
-            allowed = (values >= self.low - margin) & (values <= self.high + margin)
+            allowed = ~((values < self.low - margin) | (values > self.high + margin))
         return allowed if self.absent is None else allowed | (np.nan_to_num(values) == 0)
 
 
