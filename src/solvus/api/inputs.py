@@ -6,6 +6,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from solvus.errors import SolvusError, listed
+from solvus.formats.interpretation import interpreted
 from solvus.formats.tables import read_table
 from solvus.formats.writing import PathLike
 
@@ -13,7 +14,10 @@ TableLike: TypeAlias = pd.DataFrame | dict | PathLike
 
 
 def as_table(data: TableLike) -> pd.DataFrame:
-    """A table with text headers and its rows numbered from 0. A dict of single values is one row."""
+    """A table with text headers and its rows numbered from 0, under the cell rules of a file.
+
+    A dict of single values is one row.
+    """
     if isinstance(data, str | os.PathLike):
         return read_table(data)
     if isinstance(data, dict):
@@ -27,7 +31,10 @@ def as_table(data: TableLike) -> pd.DataFrame:
         raise SolvusError(
             f"The table has more than one column named {listed(table.columns[table.columns.duplicated()])}."
         )
-    return table
+    table.attrs = {"notes": [], **data.attrs}
+    if not data.index.equals(table.index):  # rows were picked or moved, so they no longer match the file's lines
+        table.attrs.pop("lines", None)
+    return interpreted(table, likely=table.attrs.get("decimal", ""))
 
 
 def index_of(data: TableLike) -> pd.Index | None:

@@ -3,6 +3,7 @@
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -32,6 +33,18 @@ def excel_bytes(table: pd.DataFrame) -> bytes:
 
 def write_table(table: pd.DataFrame, path: PathLike) -> Path:
     return write_bytes(path, excel_bytes(table) if Path(path).suffix.lower() == ".xlsx" else csv_bytes(table))
+
+
+def unguarded(cell: object) -> Any:
+    """Text as it was before it was written to CSV."""
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def unguarded_table(table: pd.DataFrame) -> pd.DataFrame:
+    for name, dtype in table.dtypes.items():
+        if pd.api.types.is_string_dtype(dtype) and table[name].astype(str).str.startswith("'").any():
+            table[name] = table[name].map(unguarded)
+    return table
 
 
 def _guarded(cell: object) -> object:

@@ -1,25 +1,125 @@
-"""Read a table from CSV, Excel or Parquet."""
+"""Read a table as a lab saves it: the one reader behind every command and the app."""
 
-import csv
-import io
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from solvus.errors import SolvusError
+from solvus.errors import SolvusError, listed
+from solvus.formats import workbooks
+from solvus.formats.delimited import text_grid
+from solvus.formats.interpretation import interpreted
+from solvus.formats.layout import Layout, Sheet
+from solvus.formats.notation import Decimal
+from solvus.formats.sheets import unguarded_table
 from solvus.formats.text import read_text
 from solvus.formats.writing import PathLike
 
+Marks = str | float | Sequence[str | float]
 
-def read_table(path: PathLike, sheet: str | int | None = None, encoding: str | None = None) -> pd.DataFrame:
-    path = Path(path)
-    try:
-        if path.suffix.lower() == ".parquet":
-            return pd.read_parquet(path)
-        if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"):
-            return pd.read_excel(path, sheet_name=sheet or 0, engine="calamine")
-        text = read_text(path, encoding)
-        separator = csv.Sniffer().sniff(text.partition("\n")[0], ",;\t|").delimiter
-        return pd.read_csv(io.StringIO(text), sep=separator, float_precision="round_trip")
-    except (OSError, ValueError, csv.Error) as error:
-        raise SolvusError(f'"{path}" cannot be read: {error}') from None
+
+def read_table(
+    path: PathLike,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    missing: Marks = (),
+    decimal: Decimal | None = None,
+    header: int | None = None,
+) -> pd.DataFrame:
+    """The main table of a text file, workbook or Parquet file. `attrs["notes"]` says how it was read.
+
+    `names` are for a file without a header, and `missing` for marks of its own that mean no value. `decimal` ("." or
+    ",") and `header` (the line of the names, from 1) settle what the file leaves open.
+    """
+    return read_sheet(path, sheet, encoding, names=names, missing=missing, decimal=decimal, header=header).table
+
+
+def read_sheet(
+    path: PathLike,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    missing: Marks = (),
+    decimal: Decimal | None = None,
+    header: int | None = None,
+    headerless: bool = False,
+) -> Sheet:
+    """The table with what stands above it. With `headerless`, columns that have no names are numbered."""
+    if decimal not in (None, ".", ","):
+        raise SolvusError(f'The decimal mark is "." or ",", not "{decimal}".')
+    path, kind = Path(path), workbooks.file_kind(Path(path))
+    likely: Decimal = ""
+    if kind == "parquet":
+        found = Sheet(workbooks.read_parquet(path))
+    elif kind == "workbook":
+        found = _best_sheet(path, sheet, header)
+    else:
+        grid = text_grid(read_text(path, encoding), f'"{path}"')
+        found = Layout.of(grid, header).sheet(f'"{path}"')
+        likely = grid.decimal or ("." if grid.separator == "," else "")
+    if names is not None:
+        _name_columns(found, list(names), path)
+    elif not found.headed and not headerless:
+        raise SolvusError(
+            f'"{path}" has no header above its {found.table.shape[1]} columns. '
+            "Give their names (--names), or the line that holds them (--header)."
+        )
+    found.table.attrs["file"] = str(path)
+    marks = [missing] if isinstance(missing, str | int | float) else missing
+    table = interpreted(found.table, decimal or "", [str(mark) for mark in marks], likely=likely)
+    renamed = dict(zip(found.table, table, strict=True))
+    found.titles = {renamed[name]: title for name, title in found.titles.items() if name in renamed}
+    found.table = unguarded_table(table) if kind == "text" else table
+    return found
+
+
+def sheet_names(path: PathLike) -> list[str]:
+    return workbooks.sheet_names(Path(path))
+
+
+def side_by_side(sheet: Sheet) -> dict[str, pd.DataFrame]:
+    """Each specimen's own table, where the same columns repeat across the sheet. Empty where they do not."""
+    columns = [name for name in sheet.table if name in sheet.plain_names]
+    plain = [sheet.plain_names[name] for name in columns]
+    width = len(set(plain))
+    if width < 2 or len(plain) == width or plain != plain[:width] * (len(plain) // width):
+        return {}
+    specimens, seen = {}, Counter[str]()
+    for number, start in enumerate(range(0, len(plain), width), 1):
+        own = columns[start : start + width]
+        title = next((sheet.titles[name] for name in own[::-1] if name in sheet.titles), f"Specimen {number}")
+        seen[title] += 1
+        table = sheet.table[own].set_axis(plain[:width], axis=1).dropna(how="all")
+        specimens[title if seen[title] == 1 else f"{title} #{seen[title]}"] = table
+    return specimens
+
+
+def _best_sheet(path: Path, sheet: str | int | None, header: int | None) -> Sheet:
+    grids = {name: grid for name, grid in workbooks.workbook_grids(path, sheet).items() if any(grid.kinds)}
+    if not grids:
+        raise SolvusError(f'"{path}" has no rows of data.')
+    layouts = {
+        name: Layout.of(grid, header if header in grid.lines or len(grids) == 1 else None)
+        for name, grid in grids.items()
+    }
+    best = max(layouts, key=lambda name: layouts[name].size)
+    twins = [name for name, layout in layouts.items() if layout.names == layouts[best].names]
+    if any(grids[name].rows != grids[best].rows for name in twins):
+        raise SolvusError(f'"{path}" has the same columns in the sheets {listed(twins)}. Choose one (--sheet).')
+    found = layouts[best].sheet(f'"{path}" (sheet "{best}")')
+    if others := [name for name in layouts if name != best]:
+        found.table.attrs["notes"].insert(0, f'Read the sheet "{best}", which has most numbers, not {listed(others)}.')
+    return found
+
+
+def _name_columns(sheet: Sheet, names: list[str], path: Path) -> None:
+    if len(names) != sheet.table.shape[1] or len(set(names)) < len(names):
+        raise SolvusError(
+            f'"{path}" has {sheet.table.shape[1]} columns, but {len(set(names))} different names were given.'
+        )
+    sheet.table.columns, sheet.headed = pd.Index(names), True
+    sheet.titles, sheet.plain_names = {}, {}

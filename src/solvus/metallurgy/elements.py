@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from solvus.metallurgy.headers import split_header
@@ -22,15 +23,35 @@ W 6 137; Re 7 137; Os 8 135; Ir 9 136; Pt 10 139; Au 11 144; Pb 4 175; Bi 5 160
 """
 ELEMENTS = {symbol: Element(int(v), float(r)) for symbol, v, r in map(str.split, _CONSTANTS.split(";"))}
 
-_SHARE_UNIT = re.compile(
-    r"^(?:%|pct|percent|wt|weight|mass|w|at|atomic|atom|mol|ppm|ppmw|[ ./,]|중량|질량|원자)*$", re.I
+_SHARE_UNIT = re.compile(r"(?i)(?:%|pct|percent|wt|weight|mass|w|at|atomic|atom|mol|a?ppm|[ ./,]|중량|질량|원자)*")
+_BASIS = r"(?:wt|at|mass)?\.? ?%"
+_LABEL = re.compile(
+    rf"(?:\w+: )?(?:(?P<before>{_BASIS}) ?)?(?P<symbol>[A-Za-z]{{1,2}})(?: ?(?P<after>{_BASIS})| content| ?함량)?"
 )
+_SPECIFIED = re.compile(r"(?i)min\.?|max\.?|bal\.?|balance|nominal")
 
 
 class Share(NamedTuple):
     symbol: str
     basis: Literal["wt", "at"]  # by weight unless the header says otherwise
     percent: float  # what one unit of the column is, in percent
+    is_stated: bool = False  # whether the header has a unit
+    is_exact: bool = True  # whether the symbol is spelled as chemists do
+
+
+@lru_cache(maxsize=4096)
+def share_of(name: str) -> Share | None:
+    """What the header means if it names an element, which only the other headers can tell."""
+    label, unit = split_header(name)
+    parts = _LABEL.fullmatch(label)
+    if not parts or parts["symbol"].capitalize() not in ELEMENTS:
+        return None
+    unit = "" if _SPECIFIED.fullmatch(unit) else unit or parts["before"] or parts["after"] or ""
+    if not _SHARE_UNIT.fullmatch(unit):
+        return None
+    basis: Literal["wt", "at"] = "at" if re.search(r"(?i)at|mol|appm|원자", unit) else "wt"
+    percent = 1e-4 if "ppm" in unit.lower() else 1.0
+    return Share(parts["symbol"].capitalize(), basis, percent, bool(unit), parts["symbol"] in ELEMENTS)
 
 
 def element_columns(headers: Iterable[str]) -> dict[str, Share]:
@@ -38,23 +59,9 @@ def element_columns(headers: Iterable[str]) -> dict[str, Share]:
 
     Bare symbols count only in company, since `P` and `V` alone are as likely power and velocity.
     """
-    shares, stated, exact = {}, set(), set()
-    for name in headers:
-        label, unit = split_header(name)
-        if joined := re.fullmatch(
-            r"(?:(?:wt|at|mass)?\.? ?% ?)?([A-Za-z]{1,2})(?: ?(?:wt|at|mass)?\.? ?%| content)?", label
-        ):
-            label, unit = joined[1], unit or label.replace(joined[1], "", 1).replace("content", "").strip()
-        if label.capitalize() not in ELEMENTS or not _SHARE_UNIT.match(unit):
-            continue
-        atomic = re.search(r"at|mol|원자", unit, re.I)
-        shares[name] = Share(label.capitalize(), "at" if atomic else "wt", 1e-4 if "ppm" in unit.lower() else 1.0)
-        if unit:
-            stated.add(name)
-        if label in ELEMENTS:
-            exact.add(name)
-    long_symbols = [name for name, share in shares.items() if len(share.symbol) == 2]
-    if len(set(long_symbols) - exact) < 2:  # `c`, `mn`, `si` is a style; one `v` or `CE` among `Mn`, `Si` is not
-        shares = {name: share for name, share in shares.items() if name in exact or name in stated}
-    in_company = bool(stated) or any(name in shares for name in long_symbols)
-    return shares if in_company else {}
+    shares = {name: share for name in headers if (share := share_of(name))}
+    long_symbols = [share for share in shares.values() if len(share.symbol) == 2]
+    # `c`, `mn`, `si` is a style; one `v` or `CE` among `Mn`, `Si` is not.
+    if sum(not share.is_exact for share in long_symbols) < 2:
+        shares = {name: share for name, share in shares.items() if share.is_exact or share.is_stated}
+    return shares if any(share.is_stated or len(share.symbol) == 2 for share in shares.values()) else {}

@@ -28,8 +28,10 @@ QUANTITIES = (
     ),
     Quantity("time", False, True, r"pulse (width|length)"),
     Quantity("constant", False, True, r"thermal conductivity|specific heat|melting|solidus|liquidus|열전도"),
-    Quantity("hardness", True, True,
-             r"hardness(?! (test )?load)|\b(hv|hrc|hrb|hbw?|vhn|bhn)\d*\b|vickers|brinell|경도", r"HV[\d. ]*|HR[ABC]|HBW?"),
+    Quantity(
+        "hardness", True, True,
+        r"hardness(?! (test )?load)|\b(hv|hrc|hrb|hbw?|vhn|bhn)\d*\b|vickers|brinell|경도", r"HV[\d. ]*|HR[ABC]|HBW?",
+    ),
     Quantity(
         "strength", True, True,
         r"strength|\byield|\btensile\b(?! (test|temp|speed|dir))|proof|fatigue|endurance|flow stress"
@@ -37,9 +39,14 @@ QUANTITIES = (
         r"|(peak|max\w*|failure|fracture|breaking|shear|pull|peel) (load|force|stress)"
         r"|^σ ?[yub]|강도|항복|파단 ?하중",
     ),
-    Quantity("ductility", True, True,
-             r"elong|ductility|reduction (of|in) area|\b(el|ra|roa|tel|uel)\b|(fracture|failure) strain|연신|단면 ?수축"),
-    Quantity("toughness", True, True, r"toughness|charpy|(impact|absorbed) (energy|value)|\b(cvn|ki?c|k1c)\b|인성|충격"),
+    Quantity(
+        "ductility", True, True,
+        r"elong|ductility|reduction (of|in) area|\b(el|ra|roa|tel|uel)\b|(fracture|failure) strain|연신|단면 ?수축",
+    ),
+    Quantity(
+        "toughness", True, True,
+        r"toughness|charpy|(impact|absorbed) (energy|value)|\b(cvn|ki?c|k1c)\b|인성|충격",
+    ),
     Quantity("conductivity", True, True, r"conductivity|resistivity|\b(ec|iacs)\b|전도도|전도율|도전율", r"% ?IACS"),
     Quantity("modulus", True, True, r"modulus|탄성 ?계수"),
     Quantity(

@@ -40,6 +40,9 @@ class TableOptions(Options):
     at_least: Bound | dict[str, Bound] | None = None  # for the target, or by target
     at_most: Bound | dict[str, Bound] | None = None
     formulas: dict[str, str] = {}  # further inputs, by name
+    not_done: Names = []  # columns in which a blank means that the step was not done
+    solidus: float | str | None = None  # in °C, or its column: sorts steps into solution treatment and ageing
+    paper_validation: bool = False  # also score on shuffled rows and on the training set
     metallurgy: bool = True
     monotonic: dict[str, Literal["rising", "falling"]] = {}
 

@@ -1,0 +1,185 @@
+"""Text to rows of cells: find the separator, and read long regular stretches at full speed."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from solvus.errors import SolvusError
+from solvus.formats import limits
+from solvus.formats.aligned import Aligned
+from solvus.formats.grid import NUMBER, Grid, Row, kinds_of
+from solvus.formats.notation import PLAIN_WITH_COMMA, decimal_mark
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+EDGE = 8_000  # characters at each end of a file that are read cell by cell, as titles and notes stand there
+STRETCH = 4_000_000
+_SAMPLE = 40  # lines
+_GLUED = re.compile(r"[0-9][;\t|]|[;\t|][-+]?[0-9]|^[0-9]+ +[-+]?[0-9]+$|[0-9],[-+0-9.]*,|[0-9]\.[0-9]+,[-0-9]")
+
+
+def text_grid(text: str, source: str) -> Grid:
+    if "\x00" in text:
+        text = text.rstrip("\x00")
+        if "\x00" in text:
+            raise SolvusError(f"{source} is not a table: it is damaged, or it is not text.")
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text) if "\r\r" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removesuffix("\x1a")
+    sample = _sample(text)
+    limits.within(max(map(len, sample), default=0), 100 * limits.MAX_COLUMNS, f"A line of {source}", "characters")
+    separator = _separator(sample)
+    aligned = Aligned.of(sample) if separator == " " else None
+    about = f"Columns are separated by {SEPARATORS.get(separator, 'spaces')}." if separator else ""
+    grid = Grid([], [], about, separator=separator.strip(" "), ends_abruptly=not text.endswith("\n"))
+    line, loose, cells = 1, 0, 0
+    pending = list(_pieces(text))[::-1]
+    while pending:
+        start, end = pending.pop()
+        piece = text[start:end]
+        stretch = _stretch(piece, grid, separator) if start and end < len(text) else None
+        if stretch is not None:
+            grid.stretches[len(grid.rows)] = stretch
+            _add_rows(grid, piece[: piece.index("\n") + 1], line, aligned, source)
+            line, cells = line + len(stretch), cells + stretch.size
+        elif (
+            start
+            and len(piece) > 8 * EDGE
+            and end < len(text)
+            and len(parts := list(_cut(text, start, end, len(piece) // 8))) > 1
+        ):
+            pending += parts[::-1]  # to close in on the irregular lines
+        else:
+            loose += piece.count("\n") + (piece.count(separator) if separator.strip(" ") else len(piece.split()))
+            limits.within(loose, limits.MAX_LOOSE_CELLS, source, "or more cells in irregular lines")
+            _add_rows(grid, piece, line, aligned, source)
+            line += piece.count("\n")
+        limits.within(cells, limits.MAX_CELLS, source, "or more cells")
+    return grid
+
+
+def _sample(text: str) -> list[str]:
+    """Lines from all over the file, so that a long preamble does not outvote the table."""
+    if len(text) < 8 * EDGE:
+        lines = [line for line in text.split("\n") if line.strip()]
+        return lines[:: max(1, len(lines) // _SAMPLE)]
+    starts = sorted({text.rfind("\n", 0, place) + 1 for place in range(0, len(text), len(text) // _SAMPLE)})
+    return [text[start : end if (end := text.find("\n", start)) >= 0 else None] for start in starts]
+
+
+def _separator(sample: list[str]) -> str:
+    """The one that sets most numbers free. Empty for a single column."""
+    lines = [line[:1000] for line in sample]
+    with_comma = [line.strip(' "') for line in lines if "," in line]
+    if len(lines) > len(with_comma) > len(lines) / 2 and all(map(PLAIN_WITH_COMMA.fullmatch, with_comma)):
+        return ""
+
+    def merit(separator: str) -> tuple[int, int]:
+        if separator == " ":
+            rows = [line.split() for line in lines]
+        else:
+            rows = [next(csv.reader([line], delimiter=separator or "\x00", skipinitialspace=True)) for line in lines]
+        numbers = sum(kinds_of([cell.strip() for cell in row]).count(NUMBER) for row in rows)
+        glued = sum(bool(_GLUED.search(cell)) for row in rows for cell in row if len(row) > 1 or not numbers)
+        width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        if separator == " ":  # words have spaces between them too, so spaces must do clearly better
+            return (numbers - glued) * (width > 1 and 2 * numbers > agreeing) - 1 - numbers // 3, 0
+        return numbers - glued, agreeing * (width > 1) if separator else len(rows) // 2
+
+    present = [mark for mark in (*SEPARATORS, " ") if any(mark in line for line in lines)]
+    return max([*present, ""], key=merit)
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int]]:
+    if len(text) < 3 * EDGE:
+        yield 0, len(text)
+        return
+    _, head = next(_cut(text, 0, len(text), EDGE))
+    tail = max(head, text.rfind("\n", 0, len(text) - EDGE // 8) + 1)
+    if text.count('"', tail) % 2:  # the cut would fall inside a cell
+        tail = head
+    yield 0, head
+    yield from _cut(text, head, tail, STRETCH)
+    if tail < len(text):
+        yield tail, len(text)
+
+
+def _cut(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Pieces that end at a line end outside quotes."""
+    while start < end:
+        stop = text.find("\n", start + size, end) + 1 or end
+        quotes = text.count('"', start, stop) if text.find('"', start, stop) >= 0 else 0
+        for _ in range(100):  # a quote that is open for longer is an inch sign
+            if quotes % 2 == 0 or stop == end:
+                break
+            further = text.find("\n", stop, end) + 1 or end
+            quotes, stop = quotes + text.count('"', stop, further), further
+        yield start, stop
+        start = stop
+
+
+def _add_rows(grid: Grid, piece: str, first_line: int, aligned: Aligned | None, source: str) -> None:
+    if aligned:
+        for line, text in enumerate(piece.removesuffix("\n").split("\n"), first_line):
+            _add_row(grid, aligned.cells(text), line, source)
+            grid.raw[line] = text
+        return
+    ended = io.StringIO(piece.removesuffix("\n") + "\n\x00")  # only an open quote runs on into the last sign
+    reader, line = csv.reader(ended, delimiter=grid.separator or "\x01", skipinitialspace=True), first_line
+    try:
+        for row in reader:
+            if row != ["\x00"]:
+                if row and row[-1].endswith("\x00"):
+                    raise csv.Error("a quotation mark is never closed")
+                _add_row(grid, [cell.strip() for cell in row], line, source)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise SolvusError(f"{source} cannot be read from line {line} on: {error}.") from None
+
+
+def _add_row(grid: Grid, row: Row, line: int, source: str) -> None:
+    limits.within(len(row), limits.MAX_COLUMNS, source, "columns")
+    grid.rows.append(row)
+    grid.lines.append(line)
+
+
+def _stretch(piece: str, grid: Grid, separator: str) -> pd.DataFrame | None:
+    """The piece, if all its lines are like those before it: as wide, and with numbers in the same columns."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow
+
+    model = grid.rows[-10:]
+    if len({len(row) for row in model}) != 1 or not model[0]:
+        return None
+    columns = [[cell for cell in cells if cell] for cells in zip(*model, strict=True)]
+    grid.decimal = grid.decimal or decimal_mark(cell for cells in columns for cell in cells)
+    # Where "1.234" could yet turn out to be a thousand, and for codes such as "007", the cells stay text.
+    doubtful = re.compile(r"0\d|\d{17}" if grid.decimal or separator == "," else r"0\d|\d{17}|.*\.")
+    is_number = [
+        bool(cells) and all(grid.plain.fullmatch(cell) and not doubtful.match(cell) for cell in cells)
+        for cells in columns
+    ]
+    if not any(is_number):
+        return None
+    if separator == " ":
+        piece = "".join(" ".join(line.split()) + "\n" for line in piece.removesuffix("\n").split("\n"))
+    types = {str(place): pa.float64() if number else pa.string() for place, number in enumerate(is_number)}
+    try:
+        found = arrow.read_csv(
+            pa.py_buffer(piece.encode()),
+            arrow.ReadOptions(column_names=list(types), use_threads=False, block_size=4 * len(piece) + 1),
+            arrow.ParseOptions(delimiter=separator or "\x01", ignore_empty_lines=False),
+            arrow.ConvertOptions(
+                column_types=types, null_values=[""], strings_can_be_null=True, decimal_point=grid.decimal or "."
+            ),
+        )
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    frame = found.to_pandas().set_axis(range(len(types)), axis=1)
+    every_row_has_a_number = any(
+        number and not column.null_count for number, column in zip(is_number, found.columns, strict=True)
+    )
+    return frame if every_row_has_a_number or frame.loc[:, is_number].notna().any(axis=1).all() else None
