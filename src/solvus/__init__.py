@@ -13,6 +13,7 @@ _HOME = {
     "fit": "api.fit",
     "load": "api.loading",
     "fit_curves": "api.fit_curves",
+    "read_curves": "api.fit_curves",
     "fit_signals": "api.fit_signals",
     "read_recording": "formats.recordings",
     "inspect": "api.inspection",

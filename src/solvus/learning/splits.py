@@ -13,13 +13,14 @@ FEW_GROUPS = 10  # below this, validation cannot choose between candidates or ca
 def grouped_folds(samples: Samples, seed: int, count: int | None = None) -> Indices:
     """Deal whole groups into folds of like size and, for classes, like make-up.
 
-    By default there are five folds, or one per group while groups are few.
+    By default there are five folds. While each group still adds much to a model, a fifth of them would be missed and
+    the score too gloomy, so there are ten, or one per group.
     """
     names, group = np.unique(samples.groups, return_inverse=True)
     kinds = max(samples.classes, 1)
     cell = group * kinds + (samples.y if samples.classes else 0)
     make_up = np.bincount(cell, minlength=len(names) * kinds).reshape(-1, kinds)
-    count = min(count or (len(names) if len(names) < FEW_GROUPS else FOLDS), len(names))
+    count = min(count or (2 * FOLDS if len(names) < 2 * FEW_GROUPS else FOLDS), len(names))
     share = make_up / np.maximum(make_up.sum(axis=0), 1)
     # Large groups go first, which keeps folds even; the jitter lets the seed matter.
     order = np.argsort(-share.sum(axis=1) * np.random.default_rng(seed).uniform(0.5, 1.5, len(names)), kind="stable")
