@@ -1,0 +1,1 @@
+"""Families of curves: their preparation, candidates, loss and properties."""

@@ -1,0 +1,154 @@
+"""Which columns are the curve, and what was set for each test."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Mask
+from solvus.columns.cells import as_labels, label_key
+from solvus.columns.matching import find_column
+from solvus.columns.roles import guess_roles
+from solvus.curves.layouts import Records, index_rows, settings_in_names
+from solvus.curves.options import SIZES, CurveOptions
+from solvus.curves.quantities import LOAD, STRAIN, STRESS, is_temperature, is_time, is_travel, says
+from solvus.errors import SolvusError, listed, unknown
+
+_STOPPED = r"^(stopped|run ?out|censored|interrupted|중단)$"
+_DIMENSION = r"^([abdhlw] ?[0of]?|(initial |final |gauge |gage )?(area|diameter|width|length|height|breadth))$"
+_YES = {"1", "true", "yes", "y", "x", "stopped", "runout", "run-out", "예", "중단"}
+_NO = {"0", "false", "no", "n", "-", "failed", "broken", "ruptured", "아니오", "파단"}
+
+
+def _named(pattern: str) -> Callable[[str], bool]:
+    return lambda name: says(name, pattern) and not says(name, "rate")
+
+
+_AXES = (
+    (_named(STRAIN), _named(STRESS)), (_named(STRAIN), _named(LOAD)), (is_travel, _named(f"{STRESS}|{LOAD}")),
+    (is_time, _named(f"{STRAIN}|creep")), (is_time, is_temperature),
+)  # fmt: skip
+
+
+def choose_axes(records: Records, options: CurveOptions) -> tuple[str, str]:
+    """The columns that the user named, or else the likeliest pair among those that change during a test."""
+    tables = list(records.tables.values())
+    headers = [name for name, _ in Counter(name for table in tables for name in table).most_common()]
+    x, y = (find_column(name, headers) if name else None for name in (options.x, options.y))
+    if x and y:
+        if x == y:
+            raise SolvusError(f'x and y are the same column, "{x}".')
+        return x, y
+    changing = [
+        name for name in headers if 2 * sum(name in own and _changes(own[name]) for own in tables[:9]) > len(tables[:9])
+    ]
+    rest = [name for name in changing if name not in (x, y)]
+    for is_x, is_y in _AXES:
+        pair = (next(filter(test, [given] if given else rest), None) for test, given in ((is_x, x), (is_y, y)))
+        first, second = pair
+        if first and second and first != second:
+            return first, second
+    if len(rest) == 2 - bool(x or y):
+        return x or rest[0], y or rest[-1]
+    raise SolvusError(f'Say which columns are "x" and "y". These change during a test: {listed(changing) or "none"}.')
+
+
+def gather_settings(
+    records: Records, index: pd.DataFrame | None, options: CurveOptions, axes: tuple[str, str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row per specimen, and those of its columns that may serve as inputs unasked."""
+    names = list(records.tables)
+    parts = [settings_in_names(options.pattern, names)] if options.pattern else []
+    if index is not None:
+        parts.append(_from_index(index, records, options))
+    stated = {label_key(name) for part in parts for name in part}
+    parts.append(_constant_columns(records, options, axes, stated))
+    offered = list(
+        parts[0] if options.pattern and index is None else dict.fromkeys(name for part in parts for name in part)
+    )
+    parts.append(pd.DataFrame([records.preambles.get(name, {}) for name in names], names))
+    settings = pd.concat(parts, axis=1)
+    return settings.loc[:, ~settings.columns.duplicated()], offered
+
+
+def choose_inputs(settings: pd.DataFrame, offered: list[str], options: CurveOptions, notes: list[str]) -> list[str]:
+    if options.inputs:
+        return list(dict.fromkeys(find_column(name, settings) for name in options.inputs))
+    taken = {options.group, stopped_column(settings, options), *(getattr(options, size) for size in SIZES)}
+    varied = [name for name in offered if name not in taken and as_labels(settings[name]).nunique(dropna=False) > 1]
+    inputs = []
+    for name, role in guess_roles(settings[varied].reset_index(drop=True)).items():
+        is_shared = role.kind in ("source", "group", "alloy") and settings[name].nunique() <= len(settings) / 3
+        if options.pattern and f"{{{name}}}" in options.pattern:
+            inputs.append(name)
+        elif says(name, _DIMENSION):
+            notes.append(f'"{name}" is not an input: it looks like a dimension of the specimen.')
+        elif role.kind == "input" or is_shared:
+            inputs.append(name)
+        else:
+            notes.append(f'"{name}" is not an input: {role.reason}.')
+    return inputs
+
+
+def stopped_column(settings: pd.DataFrame, options: CurveOptions) -> str | None:
+    if isinstance(options.stopped, bool):
+        return next((name for name in settings if says(name, _STOPPED)), None)
+    return next((name for name in settings if [label_key(name)] == list(map(label_key, options.stopped))), None)
+
+
+def marked_stopped(settings: pd.DataFrame, options: CurveOptions) -> Mask:
+    if options.stopped is True:
+        return np.ones(len(settings), dtype=bool)
+    if column := stopped_column(settings, options):
+        marks = as_labels(settings[column]).fillna("no").map(label_key)
+        if odd := sorted(set(marks) - _YES - _NO):
+            raise SolvusError(f'"{column}" marks stopped tests with yes or no, 1 or 0, but holds {listed(odd)}.')
+        return marks.isin(_YES).to_numpy()
+    for name in options.stopped or []:
+        if name not in settings.index and name not in options.exclude:
+            raise unknown("specimen or column", name, [*settings.index, *settings])
+    return settings.index.isin(options.stopped or [])
+
+
+def _from_index(index: pd.DataFrame, records: Records, options: CurveOptions) -> pd.DataFrame:
+    column, matched = index_rows(index, records.tables, options.specimen)
+    if missing := [name for name in records.tables if name not in set(matched)]:
+        raise SolvusError(
+            f'The index has no row for {listed(missing)} in its column "{column}". Add one, or exclude it.'
+        )
+    rows = index.drop(columns=column).set_axis(matched)[matched.notna().to_numpy()]
+    rows = rows[~rows.reset_index(allow_duplicates=True).duplicated().to_numpy()]
+    if rows.index.has_duplicates:
+        raise SolvusError(f"The index has differing rows for {listed(rows.index[rows.index.duplicated()].unique())}.")
+    if spare := [name for name in as_labels(index[column])[matched.isna()].dropna() if name not in options.exclude]:
+        records.notes.append(f"The index lists {listed(spare)}, for which there is no usable curve.")
+    return rows.loc[list(records.tables)].rename_axis(None)
+
+
+def _constant_columns(records: Records, options: CurveOptions, axes: tuple[str, str], stated: set[str]) -> pd.DataFrame:
+    """A setting may stand in every row of its specimen, or only in one."""
+    headers = dict.fromkeys(name for table in records.tables.values() for name in table if name not in axes)
+    asked = set()
+    for name in [*(options.inputs or []), options.group or ""]:
+        if name and label_key(name) not in stated:
+            asked |= {find_column(name, headers)} if label_key(name) in map(label_key, headers) else set()
+    columns = {}
+    for header in headers:
+        cells = {name: table[header] for name, table in records.tables.items() if header in table}
+        varying = [name for name, own in cells.items() if _changes(own)]
+        if not varying:
+            columns[header] = {name: next(iter(own.dropna()[:1]), np.nan) for name, own in cells.items()}
+        elif header in asked or (not options.inputs and not stated and len(varying) <= len(cells) / 5):
+            values = listed(as_labels(cells[varying[0]]).dropna().unique(), most=3)
+            raise SolvusError(
+                f'The setting "{header}" varies within {listed(varying, most=5)} ({values}). A setting has one value per '
+                "test: correct it, give its nominal value, or give different tests different names."
+            )
+    return pd.DataFrame(columns, list(records.tables))
+
+
+def _changes(cells: pd.Series) -> bool:
+    if pd.api.types.is_numeric_dtype(cells):
+        return bool(cells.max() > cells.min())
+    return cells.nunique() > 1 and as_labels(cells).dropna().map(label_key).nunique() > 1
