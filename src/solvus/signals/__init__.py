@@ -1,0 +1,1 @@
+"""Recorded runs: sensors on one clock, their windows and features, and the verdict on a part."""

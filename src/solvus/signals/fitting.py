@@ -1,0 +1,92 @@
+"""Fit a model of recordings, and gather the evidence for its report."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from solvus.arrays import Array, Indices
+from solvus.columns.encoding import Column, Encoding
+from solvus.columns.target import Response, Target
+from solvus.errors import SolvusError
+from solvus.learning.classes import ClassCalibration
+from solvus.learning.learn import Task, learn
+from solvus.learning.paper_validation import paper_scores
+from solvus.learning.splits import grouped_folds
+from solvus.signals.candidates import window_candidates
+from solvus.signals.confounding import Confounder, confounders, suspects
+from solvus.signals.detector import Detector
+from solvus.signals.novelty import fit_novelty
+from solvus.signals.parts import fit_parts, part_labels
+from solvus.signals.result import SignalFit
+from solvus.signals.selection import Selection
+from solvus.signals.training import Training, read_training
+
+_DOUBTED = 0.02  # the share of normal runs that may be taken for strange
+_KEPT_WINDOWS = 500  # in the model, as the background of explanations and for the width of intervals
+_MOST_COMPARED = 8
+
+
+def fit_recordings(selection: Selection) -> SignalFit:
+    options, target, training = selection.options, selection.target, read_training(selection)
+    rig, samples, runs = training.rig, training.samples, training.index.runs
+    folds = grouped_folds(samples, options.seed)
+    doubted = (options.false_alarms if target is None else None) or _DOUBTED
+    novelty, anomaly = fit_novelty(samples, folds, runs, _novelty_parts(rig.features), doubted)
+    detector = Detector(rig, training.health, novelty, selection.decision, None, dict(options.rates))
+    fit = SignalFit(
+        detector, training.index, training.grouping, samples.y, folds, anomaly,
+        recall=options.recall, false_alarms=options.false_alarms,
+    )  # fmt: skip
+    if target is None:
+        return fit
+    task = _task(selection, training, target, rig.features)
+    estimator, validation = learn(task, samples, folds)
+    papers = paper_scores(task, samples, estimator) if options.paper_validation else ()
+    decision = selection.decision
+    if isinstance(estimator.calibration, ClassCalibration):
+        decision = replace(decision, frequencies=estimator.calibration.frequencies)
+    decision, parts = fit_parts(decision, validation, samples.y, runs, (options.recall, options.false_alarms))
+    kept = replace(estimator.neighbourhood, x=samples.x[:: -(-len(samples) // _KEPT_WINDOWS)])
+    encoding = Encoding(tuple(Column(name) for name in rig.features["feature"]))
+    response = Response(target, encoding, replace(estimator, neighbourhood=kept))
+    fit = replace(fit, detector=replace(detector, decision=decision, response=response), validation=validation)
+    alone = tuple(_each_alone(selection, training, target, folds)) if options.compare_sensors else ()
+    return replace(fit, parts=parts, alone=alone, confounders=_confounders(selection, training, fit), papers=papers)
+
+
+def _task(selection: Selection, training: Training, target: Target, features: pd.DataFrame) -> Task:
+    options = selection.options
+    if options.hit_classes and not (target.classes and any(one.kind == "hits" for one in training.rig.sensors)):
+        raise SolvusError('"hit_classes" needs a target of classes, and a sensor with hits.')
+    candidates = window_candidates(options.models, features, training.samples, options.effort, options.hit_classes)
+    return Task(candidates, options.seed, limits=lambda x: (float(target.at_least), np.inf))
+
+
+def _each_alone(
+    selection: Selection, training: Training, target: Target, folds: Indices
+) -> Iterator[tuple[str, Array]]:
+    """The same fit on the same folds, from one sensor at a time. The channels of a sole sensor are compared instead."""
+    features, samples = training.rig.features, training.samples
+    by = "sensor" if features["sensor"].nunique() > 1 else "channel"
+    if 1 < features[by].nunique() <= _MOST_COMPARED:
+        for name, own in features.groupby(by, sort=False):
+            part = replace(samples, x=samples.x[:, own.index], layout=replace(samples.layout, levels=(0,) * len(own)))
+            task = _task(selection, replace(training, samples=part), target, own.reset_index(drop=True))
+            yield str(name), learn(task, part, folds)[1].predicted
+
+
+def _novelty_parts(features: pd.DataFrame) -> dict[str, Indices]:
+    readable = features[features["family"] != "convolutions"]
+    parts = (readable if len(readable) else features).groupby(["channel", "family"], sort=False)
+    return {f"{channel} ({family})": own.index.to_numpy() for (channel, family), own in parts}
+
+
+def _confounders(selection: Selection, training: Training, fit: SignalFit) -> tuple[Confounder, ...]:
+    numbers, first = np.unique(training.index.runs, return_index=True)
+    runs = [selection.runs[number] for number in numbers]
+    table = selection.table.loc[training.index.rows[first]].reset_index(drop=True)
+    y = part_labels(fit.detector.decision, fit.measured, training.index.runs)
+    found = suspects(table, runs, selection.settings, training.rates.iloc[numbers].reset_index(drop=True))
+    return tuple(confounders(found, y, training.samples.classes, fit.folds[first], selection.options.seed))
