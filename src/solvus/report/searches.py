@@ -119,7 +119,13 @@ def _grid(search: Search) -> Figure:
         "zmin": trials[loss].min(), "zmax": trials[loss].quantile(0.95),
     }  # fmt: skip
     xaxis, yaxis = (axis | {"showgrid": False, "nticks": 20} for axis in as_listed)
-    return Figure(title, [heat, points(*winner, marker=star)], axes(*names, xaxis=xaxis, yaxis=yaxis), tried, wide=True)
+    return Figure(
+        title,
+        [heat, points(winner[0], winner[1], marker=star)],
+        axes(*names, xaxis=xaxis, yaxis=yaxis),
+        tried,
+        wide=True,
+    )
 
 
 def _hyperband(label: str, search: Search) -> Figure:

@@ -55,7 +55,8 @@ def lightgbm(
     def stages(training: Samples, x: Array) -> Iterator[Array]:
         import lightgbm
 
-        booster, scores = lightgbm.Booster(*learners.lightgbm_problem(training, seed, settings)), 0
+        booster = lightgbm.Booster(*learners.lightgbm_problem(training, seed, settings))
+        scores: Any = 0
         for done in itertools.count():
             booster.update()
             if booster.current_iteration() <= done:  # nothing was left to split

@@ -62,7 +62,7 @@ class Space:
     def point(self, genes: list[Any]) -> Point:
         """The settings that a value for each gene stands for."""
         values = iter(genes)
-        point = {
+        point: Point = {
             name: tuple(next(values) for _ in range(self.layers)) if name in self.per_layer else next(values)
             for name in self.axes
         }

@@ -84,7 +84,7 @@ class Trials:
         self._journal: Journal = {} if (journal := _journal.get()) is None else journal
         self._data = hashlib.sha256(repr((__version__, seed, samples.layout, samples.classes)).encode())
         for array in (samples.x, samples.y, samples.groups, folds):
-            self._data.update(np.ascontiguousarray(array))
+            self._data.update(array.tobytes())
 
     @property
     def count(self) -> int:
@@ -97,10 +97,10 @@ class Trials:
     def run(self, points: Sequence[Point], stage: int, *, effort: float = 1.0, folds: int | None = None) -> list[Trial]:
         """Score each point with this share of its training, on the first so many folds."""
         held_out, keys, tasks = self.held_out[:folds], [], {}
-        for point in points:
-            self._tried.add(self.model.text_at(point))
-            rationed, rows = self._rationed(point, effort)
-            for fold, out in enumerate(held_out):
+        self._tried.update(map(self.model.text_at, points))
+        for fold, out in enumerate(held_out):  # fold by fold, lest workers wait for one network to compile
+            for point in points:
+                rationed, rows = self._rationed(point, effort)
                 keys.append(key := self._key(self.model.text_at(rationed), rows, fold))
                 if self._journal.get(key) is None:
                     tasks[key] = partial(_outcome, self.model, rationed, rows, self.samples, out, self.seed)
@@ -109,7 +109,7 @@ class Trials:
             run_all(list(tasks.values()), title, lambda place, outcome: self._journal.update({new[place]: outcome}))
         trials = []
         for place, point in enumerate(points):
-            own = filter(None, map(self._journal.get, keys[place * len(held_out) : (place + 1) * len(held_out)]))
+            own = filter(None, map(self._journal.get, keys[place :: len(points)]))
             losses, misses, units, failures = zip(*own, strict=True)
             loss, score = sum(losses) / sum(units), 1 - sum(misses) / sum(units)
             trials.append(Trial(point, stage, effort, len(held_out), loss, score, max(failures)))
