@@ -59,6 +59,12 @@ class Formula:
             return ast.unparse(node.func) == "blank"
         return isinstance(node, ast.Compare | ast.BoolOp) or isinstance(getattr(node, "op", None), ast.Not)
 
+    @property
+    def texts(self) -> list[str]:
+        """The categories that it quotes."""
+        constants = (node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant))
+        return [value for value in constants if isinstance(value, str)]
+
     def require(self, known: Iterable[str]) -> "Formula":
         """The formula itself, once every name in it is known."""
         known = list(known)

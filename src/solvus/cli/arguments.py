@@ -22,6 +22,10 @@ Models = Annotated[
 Group = Annotated[str | None, Option(metavar="COL", help="Rows with the same value stay together in validation.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Encoding = Annotated[str | None, Option(help="The code page of a text file that is neither Western nor Korean.")]
+Names = Annotated[list[str] | None, Option("--names", metavar="A,B,...", help="The columns of a file with no header.")]
+Missing = Annotated[list[str] | None, Option(metavar="MARK", help="A mark of the file's own for no value.")]
+Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where the file leaves it open.")]
+Header = Annotated[int | None, Option(metavar="LINE", help="The line of the names, where the wrong one is found.")]
 
 
 def _join_cluster(context: Context, address: str | None) -> str | None:
@@ -59,6 +63,20 @@ def number_or_text(value: str | None, kind: type = float) -> Any:
         return None if value is None else kind(value)
     except ValueError:
         return value
+
+
+def reading(
+    sheet: str | None,
+    encoding: str | None,
+    given_names: list[str] | None,
+    missing: list[str] | None,
+    decimal: str | None,
+    header: int | None,
+) -> dict[str, Any]:
+    """Options of `read_table`."""
+    return given(
+        sheet=sheet, encoding=encoding, names=names(given_names, []), missing=missing, decimal=decimal, header=header
+    )
 
 
 def given(**options: Any) -> dict[str, Any]:

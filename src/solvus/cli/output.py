@@ -1,6 +1,7 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,21 @@ def say(text: str = "") -> None:
 
 def tell(text: str) -> None:
     print(_CONTROL.sub("?", text), file=sys.stderr)
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+@contextmanager
+def telling_notes() -> Iterator[None]:
+    """Pass on what the library logs, such as a unit that it converted."""
+    logging.getLogger("solvus").addHandler(teller := _Teller())
+    try:
+        yield
+    finally:
+        logging.getLogger("solvus").removeHandler(teller)
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:

@@ -10,7 +10,9 @@ import pandas as pd
 from solvus.arrays import Array
 from solvus.columns.cells import as_labels, as_numbers, holds_numbers, label_key
 from solvus.columns.matching import matched_columns
+from solvus.columns.preparation import Preparation
 from solvus.errors import SolvusError, unknown
+from solvus.formats.notation import read_cell
 from solvus.formulas import parse
 from solvus.learning.samples import Layout
 from solvus.metallurgy.indices import derived_inputs
@@ -32,6 +34,8 @@ class Column:
             return as_numbers(cells)
         codes = {label_key(category): float(code) for code, category in enumerate(self.categories)}
         labels = as_labels(cells)
+        if pd.api.types.is_numeric_dtype(cells):  # with few rows, a category such as "007" was read as a number
+            codes = {f"{read_cell(text).value:.15g}": code for text, code in codes.items() if text.isdigit()} | codes
         known = {label: codes.get(label_key(label), UNSEEN) for label in labels.dropna().unique()}
         return labels.map(known).to_numpy(dtype=float, na_value=np.nan)
 
@@ -57,6 +61,7 @@ class Encoding:
     columns: tuple[Column, ...]
     derived: dict[str, str] = field(default_factory=dict)  # name: formula
     monotonic: dict[str, int] = field(default_factory=dict)  # name: +1 or -1
+    preparation: Preparation = field(default_factory=Preparation)
 
     @property
     def names(self) -> list[str]:
@@ -71,7 +76,7 @@ class Encoding:
     def encode(self, table: pd.DataFrame) -> Array:
         """The `given` array of a table that has these inputs among its columns."""
         optional = [column.name for column in self.columns if column.constant is not None]
-        found = matched_columns(table, self.names, optional)
+        found = matched_columns(self.preparation.apply(table), self.names, optional)
         given = np.empty((len(table), len(self.columns)))
         for place, column in enumerate(self.columns):
             given[:, place] = column.encode(found[column.name]) if column.name in found else column.constant
@@ -115,6 +120,7 @@ def fit_encoding(
     formulas: Mapping[str, str] | None = None,
     monotonic: Mapping[str, int] | None = None,
     metallurgy: bool = True,
+    preparation: Preparation | None = None,
 ) -> Encoding:
     """`categories` names number columns that are codes; `formulas` adds to the inputs that metallurgy derives."""
     encoding = Encoding(tuple(fit_column(inputs[name], category=name in categories) for name in inputs))
@@ -131,7 +137,7 @@ def fit_encoding(
     derived = {name: text for name, text in derived.items() if not set(parse(text).names) & set(monotonic or {})}
     if barred := [name for name in formulas or {} if name not in derived]:
         raise SolvusError(f'The formula "{barred[0]}" reads an input that is declared monotonic, and could undo that.')
-    return replace(encoding, derived=derived, monotonic=dict(monotonic or {}))
+    return replace(encoding, derived=derived, monotonic=dict(monotonic or {}), preparation=preparation or Preparation())
 
 
 def _nameable(name: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Array
-from solvus.columns.cells import as_labels, holds_numbers
+from solvus.columns.cells import as_labels, holds_numbers, numbers_or_blanks
 
 _LEAST_ROWS = 8
 _NEAR_PERFECT = 0.99
@@ -37,8 +37,7 @@ def leaks(table: pd.DataFrame, target: str, suspects: Sequence[str], results: Se
 
 def _values(cells: pd.Series) -> Array:
     if holds_numbers(cells):
-        numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-        return np.where(np.isfinite(numbers), numbers, np.nan)
+        return numbers_or_blanks(cells)
     codes = pd.factorize(as_labels(cells))[0]
     return np.where(codes < 0, np.nan, codes)
 

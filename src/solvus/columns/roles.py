@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from solvus.columns.cells import as_labels, holds_numbers
+from solvus.columns.cells import as_labels, holds_numbers, numbers_or_blanks
 from solvus.columns.leaks import leaks
 from solvus.metallurgy.elements import element_columns
 from solvus.metallurgy.headers import split_header
@@ -39,6 +39,7 @@ _IDENTIFIER = (
     r"|(specimen|sample|weld|coupon|file|cross section) ?(no|number|name|code|#)|\b(date|year|timestamp)\b"
     r"|번호|시편명?$|날짜|일자"
 )
+_MOST_SLIPS = 10
 _TEXT = r"\b(notes?|comments?|remarks?|description|title|memo)\b|비고|메모"
 
 
@@ -90,6 +91,10 @@ def _role(cells: pd.Series, is_element: bool, has_composition: bool) -> Role:
     if quantity and quantity.is_result:
         return Role("result", "it looks like another measured result")
     if holds_numbers(cells):
+        # A few words are slips, for the user to correct. Many are a notation of the column's own.
+        if len(words := labels[np.isnan(numbers_or_blanks(cells.loc[labels.index]))]) > _MOST_SLIPS:
+            example = f'"{words.iloc[0]}" in row {words.index[0] + 1}'
+            return Role("text", f"{len(words)} of its cells are not numbers, such as {example}")
         steps = np.diff(pd.to_numeric(labels, errors="coerce"))
         counts_up = len(steps) >= 7 and np.all(steps >= 1) and np.mean(steps == 1) > 0.8
         if counts_up and not quantity and not header.unit:

@@ -28,9 +28,9 @@ class Aligned:
             return cls([])
         # Words with one space between them, such as "Alloy A", are one cell; numbers are not.
         phrases = _covered(lines, _PHRASE)
-        if not any(kinds_of(found.split()).count(NUMBER) > 1 for line in lines for found in _PHRASE.findall(line)):
-            if {len(_PHRASE.findall(line)) for line in lines} <= {len(phrases), len(phrases) - 1}:
-                return cls(phrases)
+        crowded = any(kinds_of(found.split()).count(NUMBER) > 1 for line in lines for found in _PHRASE.findall(line))
+        if not crowded and {len(_PHRASE.findall(line)) for line in lines} <= {len(phrases), len(phrases) - 1}:
+            return cls(phrases)
         return cls(spans if len(spans) >= max(widths) else [])
 
     def cells(self, line: str) -> list[str]:

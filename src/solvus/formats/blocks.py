@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from solvus.formats.grid import BLANK, DATE, NUMBER, PLACEHOLDER, WORD, Grid, cell_text
 from solvus.metallurgy.units import is_unit
@@ -80,7 +81,7 @@ def _header_at(grid: Grid, top: int) -> Block | None:
         return None
     # Titles of sections and rows without results may stand between the names and the first numbers.
     covering = [row for row in rows if _names_columns(grid, row, numbers)]
-    units = next((b for a, b in zip(rows, rows[1:], strict=False) if a in covering and _is_unit_row(grid, b, a)), None)
+    units = next((b for a, b in pairwise(rows) if a in covering and _is_unit_row(grid, b, a)), None)
     covering = [row for row in covering if units is None or row < units]
     if not covering:
         return None

@@ -11,7 +11,8 @@ from solvus.formats.notation import read_cell
 
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum|summe|mean|average|avg|mittelwert|평균|합계|소계|총계)\b.{0,12}")
 _STATISTIC = re.compile(
-    r"(?i)(st(an)?d(ard)?\.? ?(dev\w*|err\w*)?|stdev|s\.?d|median|m(in|ax)(imum)?|count|range|cv|표준 ?편차|최[대소]값?)[.:]?"
+    r"(?i)(st(an)?d(ard)?\.? ?(dev\w*|err\w*)?|stdev|s\.?d|median|m(in|ax)(imum)?|count|range|cv"
+    r"|표준 ?편차|최[대소]값?)[.:]?"
 )
 _REMARK = re.compile(r"(?i)[#*†※]|//|(notes?|remarks?|source|comments?|주|비고|출처)\s*[:)]|(page|end of)\b")
 
@@ -50,11 +51,11 @@ def sort_rows(grid: Grid, block: Block) -> Body:
         follows_total = bool(body.totals) and body.totals[-1] > body.rows[-1] if body.rows else False
         if grid.rows[row] in header:
             continue
-        if (_TOTAL.fullmatch(cells[0]) or _STATISTIC.fullmatch(cells[0])) and row not in grid.stretches:
-            if follows_total or _is_total(grid, row, body.rows[run:], numbers, is_last=row >= end - 6):
-                body.totals.append(row)
-                run = len(body.rows)
-                continue
+        says_total = (_TOTAL.fullmatch(cells[0]) or _STATISTIC.fullmatch(cells[0])) and row not in grid.stretches
+        if says_total and (follows_total or _is_total(grid, row, body.rows[run:], numbers, is_last=row >= end - 6)):
+            body.totals.append(row)
+            run = len(body.rows)
+            continue
         is_lone = len(cells) == 1 and usual > 1 and not (row <= end and _has_word(kinds[row], numbers - {0}))
         is_marked = _REMARK.match(cells[0]) and (not is_data[kinds[row]] or _has_word(kinds[row], numbers))
         is_below = row > end and (
@@ -95,9 +96,9 @@ def _is_total(grid: Grid, row: int, above: list[int], numbers: set[int], *, is_l
         return False
     if place in numbers:
         return True
-    if is_last and len(above) > 5 and _TOTAL.fullmatch(label) and len(label.split()) <= 2:
-        if not any(grid.rows[other][place : place + 1] == [label] for other in above):
-            return True
+    is_plain = is_last and len(above) > 5 and _TOTAL.fullmatch(label) and len(label.split()) <= 2
+    if is_plain and not any(grid.rows[other][place : place + 1] == [label] for other in above):
+        return True
     agreeing = []
     for column in numbers & filled(grid.kinds[row]):
         cells = (

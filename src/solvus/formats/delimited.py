@@ -33,8 +33,8 @@ def text_grid(text: str, source: str) -> Grid:
     limits.within(max(map(len, sample), default=0), 100 * limits.MAX_COLUMNS, f"A line of {source}", "characters")
     separator = _separator(sample)
     aligned = Aligned.of(sample) if separator == " " else None
-    about = f"Columns are separated by {SEPARATORS.get(separator, 'spaces')}." if separator else ""
-    grid = Grid([], [], about, separator=separator.strip(" "), ends_abruptly=not text.endswith("\n"))
+    form = f"Columns are separated by {SEPARATORS.get(separator, 'spaces')}." if separator else ""
+    grid = Grid([], [], form, separator=separator.strip(" "), ends_abruptly=not text.endswith("\n"))
     line, loose, cells = 1, 0, 0
     pending = list(_pieces(text))[::-1]
     while pending:

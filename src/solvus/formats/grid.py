@@ -20,7 +20,8 @@ _RULE = re.compile(r"[-=_+*:~ ]{3,}")
 class Grid:
     rows: list[Row]
     lines: list[int]  # of each row, in the file
-    about: str = ""  # how the file was split into cells
+    form: str = ""  # how text was split into cells
+    notes: list[str] = field(default_factory=list)
     raw: dict[int, str] = field(default_factory=dict)  # by line, where the cells do not show the text as it was
     # A long regular stretch of text is read in one go. Only its first row is among `rows`; this is the whole of it.
     stretches: dict[int, pd.DataFrame] = field(default_factory=dict)

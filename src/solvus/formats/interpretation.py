@@ -16,7 +16,6 @@ from solvus.metallurgy.elements import Share, element_columns
 
 _SAMPLE = 200
 _MOST_CATEGORIES = 5000  # more distinct texts are names, and need no tidying
-_FLAGS = {"true": True, "false": False}
 
 
 def interpreted(
@@ -134,8 +133,6 @@ def _as_text(cells: pd.Series, notes: list[str]) -> pd.Series:
     for places, meaning in ((blanked, "as blank"), (respelled, "as the category that differs only in case or spacing")):
         if places:
             notes.append(_note(cells.name, counts[places].sum(), [texts[place] for place in places], meaning))
-    if spellings and spellings.keys() <= _FLAGS.keys():
-        labels = np.array([_FLAGS.get(str(label).lower(), label) for label in labels], dtype=object)
     known = pd.Series(labels if (codes < 0).any() else labels[:-1]).infer_objects()
     return pd.Series(known.array.take(codes), cells.index, name=cells.name)
 

@@ -23,6 +23,7 @@ SECTION = "Section"
 class Sheet:
     table: pd.DataFrame
     headed: bool = True
+    form: str = ""  # how a text file was split into cells
     preamble: dict[str, float | str] = field(default_factory=dict)
     above: list[str] = field(default_factory=list)  # the lines above the header
     titles: dict[str, str] = field(default_factory=dict)  # by column: the title of its band
@@ -63,7 +64,7 @@ class Layout:
         """The cells are still as written. The table's attrs have the notes, and the line of each row."""
         grid, first = self.grid, self.parts[0]
         bodies = [sort_rows(grid, part) for part in self.parts]
-        notes = [grid.about] if grid.about else []
+        notes = list(grid.notes)
         for part, body in zip(self.parts, bodies, strict=True):
             _check_widths(grid, part, body.rows, source, notes)
         rows = [row for body in bodies for row in body.rows]
@@ -94,7 +95,7 @@ class Layout:
         lines = np.concatenate([np.arange(size) + grid.lines[row] for row, size in zip(rows, sizes, strict=True)])
         table.attrs = {"notes": notes + self._notes(bodies, bool(sections)), "lines": line_jumps(lines)}
         return Sheet(
-            table, first.names is not None, preamble_values(grid, self.blocks, first.names or top),
+            table, first.names is not None, grid.form, preamble_values(grid, self.blocks, first.names or top),
             [grid.text(row) for row in range(first.names or top) if grid.kinds[row]],
             {name: title for name, title in zip(names, titles, strict=True) if title and name in table},
             dict(zip(names, plain, strict=True)),
@@ -191,7 +192,7 @@ def _like_stretches(array: Array, grid: Grid) -> pd.DataFrame:
     columns = dict(enumerate(array.T))
     for place, dtype in enumerate(next(iter(grid.stretches.values())).dtypes[: len(columns)]):
         cells = columns[place]
-        if dtype != float:
+        if not pd.api.types.is_float_dtype(dtype):
             columns[place] = pd.Series(cells, dtype=dtype)
         elif all(cell != cell or grid.plain.fullmatch(cell) for cell in cells):
             columns[place] = np.array([float(cell_text(cell).replace(",", ".")) for cell in cells])

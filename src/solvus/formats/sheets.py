@@ -10,6 +10,7 @@ import pandas as pd
 from solvus.formats.writing import PathLike, write_bytes
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FLAGS = {spelling: word == "True" for word in ("True", "False") for spelling in (word, word.upper(), word.lower())}
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -40,9 +41,12 @@ def unguarded(cell: object) -> Any:
     return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def unguarded_table(table: pd.DataFrame) -> pd.DataFrame:
-    for name, dtype in table.dtypes.items():
-        if pd.api.types.is_string_dtype(dtype) and table[name].astype(str).str.startswith("'").any():
+def as_before_csv(table: pd.DataFrame) -> pd.DataFrame:
+    """Undo what writing to CSV does to text and to true and false."""
+    for name in [name for name, dtype in table.dtypes.items() if pd.api.types.is_string_dtype(dtype)]:
+        if table[name].isin(_FLAGS).sum() == table[name].count():
+            table[name] = table[name].map(_FLAGS)
+        elif table[name].astype(str).str.startswith("'").any():
             table[name] = table[name].map(unguarded)
     return table
 

@@ -12,7 +12,7 @@ from solvus.formats.delimited import text_grid
 from solvus.formats.interpretation import interpreted
 from solvus.formats.layout import Layout, Sheet
 from solvus.formats.notation import Decimal
-from solvus.formats.sheets import unguarded_table
+from solvus.formats.sheets import as_before_csv
 from solvus.formats.text import read_text
 from solvus.formats.writing import PathLike
 
@@ -73,7 +73,7 @@ def read_sheet(
     table = interpreted(found.table, decimal or "", [str(mark) for mark in marks], likely=likely)
     renamed = dict(zip(found.table, table, strict=True))
     found.titles = {renamed[name]: title for name, title in found.titles.items() if name in renamed}
-    found.table = unguarded_table(table) if kind == "text" else table
+    found.table = as_before_csv(table) if kind == "text" else table
     return found
 
 

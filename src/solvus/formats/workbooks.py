@@ -42,8 +42,8 @@ def workbook_grids(path: Path, sheet: str | int | None) -> dict[str, Grid]:
             names = [about.name for about in book.sheets_metadata if (about.typ, about.visible) == shown]
         else:
             names = [_sheet_name(sheet, book.sheet_names)]
-        about = f"The workbook has {errors:,} error cells, such as #DIV/0!; they are blank." if errors else ""
-        return {name: _grid(book.get_sheet_by_name(name), about, path) for name in names}
+        note = f"The workbook has {errors:,} error cells, such as #DIV/0!; they are blank." if errors else ""
+        return {name: _grid(book.get_sheet_by_name(name), note, path) for name in names}
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -111,7 +111,7 @@ def _sheet_name(sheet: str | int, names: list[str]) -> str:
     return alike[0]
 
 
-def _grid(sheet: Any, about: str, path: Path) -> Grid:
+def _grid(sheet: Any, note: str, path: Path) -> Grid:
     limits.within(sheet.height * sheet.width, limits.MAX_LOOSE_CELLS, f'"{path}"', "cells")
     rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
     rows = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in rows]
@@ -119,4 +119,4 @@ def _grid(sheet: Any, about: str, path: Path) -> Grid:
         if top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    return Grid(rows, list(range(1, len(rows) + 1)), about)
+    return Grid(rows, list(range(1, len(rows) + 1)), notes=[note] if note else [])

@@ -26,7 +26,7 @@ ELEMENTS = {symbol: Element(int(v), float(r)) for symbol, v, r in map(str.split,
 _SHARE_UNIT = re.compile(r"(?i)(?:%|pct|percent|wt|weight|mass|w|at|atomic|atom|mol|a?ppm|[ ./,]|중량|질량|원자)*")
 _BASIS = r"(?:wt|at|mass)?\.? ?%"
 _LABEL = re.compile(
-    rf"(?:\w+: )?(?:(?P<before>{_BASIS}) ?)?(?P<symbol>[A-Za-z]{{1,2}})(?: ?(?P<after>{_BASIS})| content| ?함량)?"
+    rf"(?:(?P<before>{_BASIS}) ?)?(?P<symbol>[A-Za-z]{{1,2}})(?: ?(?P<after>{_BASIS})| content| ?함량)?"
 )
 _SPECIFIED = re.compile(r"(?i)min\.?|max\.?|bal\.?|balance|nominal")
 

@@ -1,4 +1,4 @@
-"""Units as labs write them, and conversion between them. Pint, which is slow to load, is asked only when they differ."""
+"""Units as labs write them, and conversion between them. Pint is slow to load, so it comes last."""
 
 import re
 import unicodedata

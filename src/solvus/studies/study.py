@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
+import pandas as pd
 import tomli_w
 
 import solvus
@@ -25,10 +26,12 @@ class Study(Options):
     read: dict[str, Any] = {}  # options of `read_table`
     fit: dict[str, Any]  # keyword arguments of the kind's fit function
 
-    def run(self) -> Model:
+    def run(self, table: pd.DataFrame | None = None) -> Model:
+        """`table` saves reading the data again."""
         function = getattr(solvus, _FIT_FUNCTIONS[self.kind])
-        data = _call(solvus.read_table, self.data, self.read) if self.read else self.data
-        model = _call(function, data, self.fit)
+        if table is None and self.read:
+            table = _call(solvus.read_table, self.data, self.read)
+        model = _call(function, self.data if table is None else table, self.fit)
         model.simulated = self.simulated
         return model
 

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Mask
-from solvus.columns.cells import as_labels, as_numbers, holds_numbers
-from solvus.columns.matching import find_column
+from solvus.columns.cells import as_labels, as_numbers, bounds, holds_numbers, label_key
+from solvus.columns.matching import counterpart, find_column
+from solvus.columns.preparation import Preparation, in_asked_units, plan_preparation
 from solvus.columns.roles import Role, guess_roles, source_column
 from solvus.errors import SolvusError, listed
+from solvus.formats.places import numbered
 from solvus.formulas import parse
 from solvus.tables.options import Exclusion, TableOptions
 
@@ -23,16 +25,22 @@ class Selection:
     options: TableOptions  # with the table's own spelling of every column, and the inputs filled in
     group_names: dict[str, str]  # columns that may name groups, with their kind
     notes: list[str]
+    preparation: Preparation  # how the table's columns were made from the user's
 
 
 def select(table: pd.DataFrame, options: TableOptions) -> Selection:
-    options = _respelled(options, table)
-    excluded, notes = np.zeros(len(table), dtype=bool), []
-    for exclusion in options.exclude:
-        rows = _excluded_rows(table, exclusion)
-        notes.append(f"Excluded {rows.sum()} of {len(table)} rows: {exclusion.reason}")
-        excluded |= rows
-    table = table[~excluded]
+    if table.empty:
+        raise SolvusError("The table has no rows of data.")
+    read, notes = table.attrs.get("notes", []), []
+    # Rows go first where they can, so that excluding a row also gets rid of its unreadable cells.
+    later = [rule for rule in options.exclude if rule.where and not set(parse(rule.where).names) <= set(table)]
+    table = _without(table, [rule for rule in options.exclude if rule not in later], notes)
+    table = _without_bounds(table, options.target, notes)
+    table = in_asked_units(table, [*options.target, *(options.inputs or [])], notes)
+    leave = [counterpart(name, list(table)) or name for name in (*options.target, *options.categories, *options.drop)]
+    preparation = plan_preparation(table, options.not_done, options.solidus, leave)
+    table = _without(preparation.apply(table, notes), later, notes)
+    options = _respelled(_with_prepared_inputs(options, preparation), table)
     measured = pd.DataFrame({name: as_labels(table[name]).notna() for name in options.target})
     for name, count in measured.sum().items():
         if not count:
@@ -40,20 +48,62 @@ def select(table: pd.DataFrame, options: TableOptions) -> Selection:
         if count < len(table):
             notes.append(f'"{name}" was measured in {count} of {len(table)} rows; it is learned from those.')
     roles = guess_roles(table, options.target)
+    if preparation.formula:
+        roles[preparation.formula.name] = Role("alloy", "its elements stand for it")
+        roles |= dict.fromkeys(preparation.formula.made, Role("input"))
     table = table[measured.any(axis=1)]
     inputs = _inputs(roles, options, notes)
+    used = [name for name in (*inputs, *options.target) if name not in options.categories]
+    loose = [name for name in used if not pd.api.types.is_numeric_dtype(table[name]) and holds_numbers(table[name])]
+    table = table.assign(**{name: as_numbers(table[name]) for name in loose})
     chosen = {"inputs": inputs, "keep": [], "drop": [], "source": options.source or source_column(table)}
     group_names = {name: str(role.kind) for name, role in roles.items() if role.kind in ("group", "alloy")}
-    return Selection(table, options.model_copy(update=chosen), group_names, notes)
+    unused = tuple(f'"{name}": ' for name in table if name not in (*inputs, *options.target, options.group))
+    notes = [note for note in read if not note.startswith(unused)] + notes
+    return Selection(table, options.model_copy(update=chosen), group_names, notes, preparation.used_by(inputs))
 
 
 def rows_where(table: pd.DataFrame, condition: str) -> Mask:
     formula = parse(condition).require(table)
     if not formula.is_condition or not formula.names:
         raise SolvusError(f'"{condition}" is not a condition on columns, such as "Sc > 0.3".')
-    cells = {name: table[name] for name in formula.names}
-    columns = {name: as_numbers(own) if holds_numbers(own) else as_labels(own) for name, own in cells.items()}
-    return formula.evaluate(columns).astype(bool)
+    spellings = {label_key(text): text for text in formula.texts}
+
+    def values(cells: pd.Series) -> Any:
+        if holds_numbers(cells):
+            return as_numbers(cells)
+        return as_labels(cells).map(lambda label: spellings.get(label_key(label), label), na_action="ignore")
+
+    return formula.evaluate({name: values(table[name]) for name in formula.names}).astype(bool)
+
+
+def _without(table: pd.DataFrame, exclusions: list[Exclusion], notes: list[str]) -> pd.DataFrame:
+    excluded = np.zeros(len(table), dtype=bool)
+    for exclusion in exclusions:
+        rows = _excluded_rows(table, exclusion)
+        notes.append(f"Excluded {rows.sum()} of {len(table)} rows: {exclusion.reason}")
+        excluded |= rows
+    return table[~excluded]
+
+
+def _without_bounds(table: pd.DataFrame, targets: list[str], notes: list[str]) -> pd.DataFrame:
+    for name in filter(None, (counterpart(target, list(table)) for target in targets)):
+        if (limited := bounds(table[name])).any():
+            rows = numbered("row", (table.index[limited] + 1).tolist())
+            notes.append(
+                f'"{name}" is a bound, not a value, in {rows}, so it is not learned from there. '
+                "Near that bound, predictions lean toward the measured side."
+            )
+            table = table.assign(**{name: table[name].mask(limited).infer_objects()})
+    return table
+
+
+def _with_prepared_inputs(options: TableOptions, preparation: Preparation) -> TableOptions:
+    if options.inputs is None:
+        return options
+    replaced = preparation.replaced
+    inputs = [made for name in options.inputs for made in replaced.get(counterpart(name, list(replaced)) or "", [name])]
+    return options.model_copy(update={"inputs": inputs})
 
 
 def _respelled(options: TableOptions, table: pd.DataFrame) -> TableOptions:
@@ -67,6 +117,9 @@ def _respelled(options: TableOptions, table: pd.DataFrame) -> TableOptions:
     for option, among in (("monotonic", table), ("at_least", found["target"]), ("at_most", found["target"])):
         if isinstance(by_name := getattr(options, option), dict):
             found[option] = {find_column(name, among): value for name, value in by_name.items()}
+    for option in ("group", "source", "folds"):
+        if found.get(option) in found["target"]:
+            raise SolvusError(f'"{found[option]}" is the target, so it cannot also be the option "{option}".')
     return options.model_copy(update=found)
 
 

@@ -36,11 +36,23 @@ def fit(
     metallurgy: Annotated[bool, Option(help="Derive inputs such as Hollomon-Jaffe and heat input.")] = True,
     rising: Annotated[Many, arg.columns("--rising", "The target never falls as this input rises.")] = None,
     falling: Annotated[Many, arg.columns("--falling", "The target never rises as this input rises.")] = None,
+    not_done: Annotated[Many, arg.columns("--not-done", "A blank here means that the step was not done.")] = None,
+    solidus: Annotated[
+        str | None, Option(metavar="CELSIUS|COL", help="Sort the heat treatments into solution treatment and ageing.")
+    ] = None,
+    paper_validation: Annotated[
+        bool, Option("--paper-validation", help="Also score on shuffled rows and the training set, as papers do.")
+    ] = False,
     models: arg.Models = None,
     effort: arg.Effort = "normal",
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    names: arg.Names = None,
+    missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
+    cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
@@ -50,8 +62,9 @@ def fit(
     from solvus.formats.tables import read_table
     from solvus.studies.study import Study
 
-    read = arg.given(sheet=sheet, encoding=encoding)
-    headers = list(read_table(data, **read))
+    read = arg.reading(sheet, encoding, names, missing, decimal, header)
+    table = read_table(data, **read)
+    headers = list(table)
     lists = {"target": target, "inputs": inputs, "keep": keep, "drop": drop, "categories": categories}
     directions = {"rising": rising, "falling": falling}
     options = arg.given(
@@ -61,9 +74,10 @@ def fit(
         at_least=_limits(at_least, "--at-least"), at_most=_limits(at_most, "--at-most"),
         formulas=arg.pairs(formula, "--formula"), metallurgy=metallurgy,
         monotonic={name: way for way, values in directions.items() for name in arg.names(values, headers) or []},
+        not_done=arg.names(not_done, headers), solidus=arg.number_or_text(solidus), paper_validation=paper_validation,
         models=models, effort=effort, seed=seed,
     )  # fmt: skip
-    run_and_show(Study(data=data, read=read, fit=options), out, overwrite, as_json)
+    run_and_show(Study(data=data, read=read, fit=options), out, overwrite, as_json, table)
 
 
 def _exclusion(text: str) -> dict[str, Any]:

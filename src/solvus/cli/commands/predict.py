@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from solvus.cli import arguments as arg
-from solvus.cli.output import check_output, show_table, tell
+from solvus.cli.output import check_output, show_table, tell, telling_notes
+from solvus.errors import SolvusError
 
 
 def register(app: Typer) -> None:
@@ -20,8 +21,14 @@ def predict(
     with_inputs: Annotated[
         bool, Option("--with-inputs", help="Put the columns of NEW before the predictions.")
     ] = False,
+    windows: Annotated[bool, Option("--windows", help="For recordings: a row for each window.")] = False,
+    features: Annotated[bool, Option("--features", help="For recordings: each window's features instead.")] = False,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    names: arg.Names = None,
+    missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
     output: arg.Output = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
@@ -32,13 +39,24 @@ def predict(
     from solvus.formats.tables import read_table
 
     check_output(output, overwrite)
-    loaded, table = load(model), read_table(new, **arg.given(sheet=sheet, encoding=encoding))
-    predicted = loaded.predict(table, level=level)
+    loaded = load(model)
+    if (windows or features) and loaded.kind != "signals":
+        raise SolvusError("--windows and --features are for a model of recordings, and this is not one.")
+    table = read_table(new, **arg.reading(sheet, encoding, names, missing, decimal, header))
+    for note in table.attrs["notes"]:
+        tell(note)
+    with telling_notes():
+        if features:
+            predicted = loaded.features(table)
+        else:
+            predicted = (loaded.predict_windows if windows else loaded.predict)(table, level=level)
+    outside = int((~predicted["in_domain"]).sum()) if "in_domain" in predicted else 0
     if with_inputs:
-        beside = table.iloc[predicted["row"]].reset_index(drop=True) if loaded.kind == "curves" else table
+        is_long = windows or features or loaded.kind == "curves"
+        beside = table.iloc[predicted["row"]].reset_index(drop=True) if is_long else table
         predicted = beside.join(predicted, lsuffix=" (given)")
     if loaded.simulated:
         tell(SIMULATED)
-    if outside := int((~predicted["in_domain"]).sum()):
+    if outside:
         tell(f"{outside} of {len(predicted)} predictions lie outside the data that the model learned from.")
     show_table(predicted, output, as_json)
