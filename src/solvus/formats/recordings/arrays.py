@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ class _Entries:
         return None
 
 
-def _read_array(source: Source, entries: _Entries, path: Path) -> Iterator[list[Channel]]:
+def _read_array(source: Source, entries: _Entries, path: Path) -> Iterator[Sequence[Channel]]:
     array, name, unit = entries.tree[path], "/".join(path), entries.unit(path)
     axes = sorted(_long_axes(array), key=lambda axis: -array.shape[axis])  # time is the longer, unless told otherwise
     lengths = [array.shape[axis] for axis in axes]
@@ -108,8 +108,8 @@ def _read_array(source: Source, entries: _Entries, path: Path) -> Iterator[list[
         return
     names = [name] if width == 1 else [f"{name} {number}" for number in range(1, width + 1)]
     timeline = Timeline(source, [(one, unit) for one in names], rate)
-    yield from ([*timeline.push(list(rows.T), times)] for rows, times in stretches)
-    yield [*timeline.finish()]
+    yield from (timeline.push(list(rows.T), times) for rows, times in stretches)
+    yield timeline.finish()
 
 
 def _stretches(array: Any, axis: int, entries: _Entries, clock: Path | None) -> Iterator[tuple[np.ndarray, Any]]:

@@ -65,7 +65,7 @@ def read_wav(source: Source) -> Iterator[Recording]:
         if frames:
             raw = io.BytesIO(pending[: frames * header.frame_bytes])
             samples, _ = soundfile.read(raw, dtype=_dtype(header.subtype), always_2d=True, format="RAW", **layout)
-            yield _block(samples, source.rate_or(header.rate), header.subtype, done)
+            yield _block(samples, source.rate_or(float(header.rate)), header.subtype, done)
         else:
             yield Recording({})
         done += frames
@@ -82,7 +82,7 @@ def read_packed(source: Source) -> Iterator[Recording]:
         source.expect(file.frames * file.channels, file.channels)
         done = 0
         while len(samples := file.read(BLOCK_VALUES // file.channels, _dtype(file.subtype), always_2d=True)):
-            yield _block(samples, source.rate_or(file.samplerate), file.subtype, done)
+            yield _block(samples, source.rate_or(float(file.samplerate)), file.subtype, done)
             done += len(samples)
         if done < file.frames:
             raise cut_off(f"after {done:,} of its {file.frames:,} samples")

@@ -11,13 +11,15 @@ from solvus.formats.recordings.sampling import SpectraTimeline, Timeline
 from solvus.formats.recordings.source import Source
 from solvus.metallurgy.headers import split_header
 
-_COUNTER = re.compile(r"|#|n|no|nr|i|idx|index|row|line|scan|(sample|point|record)s?( (no|number|index|#))?|번호|순번")
-_FEWEST_PIXELS = 16
+_COUNTER = re.compile(
+    r"|#|n|no|nr|i|idx|index|row|line|scan|frame|(sample|point|record)s?( (no|number|index|#))?|번호|순번"
+)
+FEWEST_PIXELS = 16
 FIRST_ROWS = 8  # that the roles of the columns are told from
 
 
 class Columns:
-    """Each column is a waveform, timed by the nearest time column on its left. Columns named by wavelengths are spectra.
+    """A column is a waveform, timed by the nearest time column on its left. Columns named by wavelength are spectra.
 
     A column without a name has the name "". `rate` is what the file states; a time column overrules it.
     """
@@ -34,6 +36,10 @@ class Columns:
         if not units and len(names) > 1 and not names[0] and 0 not in counters and _rises_evenly(steps[0]):
             units[0] = "s"
             self.notes.append("The first column has no name and rises evenly. It was read as time in seconds.")
+        if not units:  # whatever its name and language
+            rising = (index for index, name in enumerate(names) if parts_of(name)[1] in ("s", "sec", "ms"))
+            index = next((index for index in rising if len(head) > 2 and steps[index].min() > 0), None)
+            units = {} if index is None else {index: parts_of(names[index])[1]}
         bare = [names[index] for index, unit in units.items() if not unit]
         self.notes += [f'"{name}" states no unit. It was read as seconds.' for name in bare]
         self._scales = {index: seconds_per(unit) for index, unit in units.items()}
@@ -78,7 +84,7 @@ def _wavelengths(names: Iterable[str]) -> np.ndarray | None:
     except ValueError:
         return None
     # Numbers from 0 or 1 on are those of channels.
-    return values if len(values) >= _FEWEST_PIXELS and values[0] > 1 and (np.diff(values) > 0).all() else None
+    return values if len(values) >= FEWEST_PIXELS and values[0] > 1 and (np.diff(values) > 0).all() else None
 
 
 def _labels(names: Sequence[str], signals: list[int]) -> dict[int, tuple[str, str]]:

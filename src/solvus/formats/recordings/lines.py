@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,11 +21,12 @@ _TIME_OF_DAY = re.compile(
 )
 
 
-class Batch(NamedTuple):
+@dataclass(frozen=True)
+class Batch:
     lines: list[str]
     first: int  # the number of its first line in the file
     last: bool  # no batch follows
-    unended: bool = False  # its one line has no line break, and so may be cut short
+    unended: bool = False  # its last line has no line break, and so may be cut short
 
 
 def batches(source: Source) -> Iterator[Batch]:
@@ -49,7 +50,8 @@ def batches(source: Source) -> Iterator[Batch]:
         rest += decoder.decode(undecoded, True)
     lines, rest = _split(rest)
     yield Batch(lines, number, False)
-    yield Batch([rest.rstrip("\r")] if rest.strip() else [], number + len(lines), True, not rest.endswith("\r"))
+    lines, number = [rest.rstrip("\r")] if rest.strip() else [], number + len(lines)
+    yield Batch(lines, number, True, bool(lines) and not rest.endswith("\r"))
 
 
 def _split(text: str) -> tuple[list[str], str]:
@@ -93,7 +95,7 @@ def numbers_in(cells: list[str], line: int) -> np.ndarray:
 
 
 def time_of_day(cell: str) -> float | None:
-    """The seconds in `13:05:02.5` or `05:02.5`. A date before it is ignored, as its order of day and month is unknown."""
+    """The seconds in `13:05:02.5` or `05:02.5`. A date before it is ignored: its day and month are ambiguous."""
     if not (found := _TIME_OF_DAY.fullmatch(cell)):
         return None
     korean, hours, minutes, seconds, western = found.groups()

@@ -18,7 +18,7 @@ _ROW = re.compile(r"[\t,]*([-+.\d]|NaN|Inf)")
 
 
 def read(source: Source) -> Iterator[Recording]:
-    columns, first_names, latest = None, None, None
+    columns, first_names, latest = None, None, np.empty(0)
     for segment, is_new in _segments(source):
         if segment is None:
             yield Recording({})
@@ -111,7 +111,7 @@ def _described(segment: dict[str, Any]) -> tuple[list[str], float | None, float]
             if (dimension := stated("X_Dimension", column, "Time")) != "Time":
                 raise SolvusError(f'"{name}" runs over "{dimension}", and not over time.')
             unit = stated("Y_Unit_Label", column, "")
-            names.append(f"{split_header(name).label} ({unit})" if unit else name)
+            names.append(f"{name} ({unit})" if unit and split_header(name).unit != unit else name)
             steps.add(stated("Delta_X", column, 0))
             starts.append(stated("X0", column, 0.0))
     if len(steps) > 1 and not shift:

@@ -59,15 +59,18 @@ class _Test:
         self.hit_features: bytes | None = None
         self._sampled_features, self._parametrics, self._bands = b"", b"", 0
         self._gains: dict[int, dict[int, int]] = defaultdict(dict)  # by channel, those of both amplifiers
-        self._recorders: dict[int, tuple[int, int]] = {}  # by channel, the rate and the trigger's delay
+        self._recorders: dict[int, tuple[float, int]] = {}  # by channel, the rate and the trigger's delay
         self._bodies: dict[int, list[bytes]] = {_HIT: [], _SAMPLE: []}
         self._waveforms: list[Transient] = []
         self._timeline: Timeline | None = None
-        self._stored = 0
+        self._stored, self._volts_per_step = 0, _VOLTS_PER_STEP
 
     def take(self, kind: int, body: bytes) -> None:
         if kind in self._bodies:
             self._bodies[kind].append(body)
+        elif kind == _PRODUCT and b"Micro-SHM" in body:
+            # Its set-up states 10 V as well, but only with 2 V do its waveforms match the amplitudes of their hits.
+            self._volts_per_step = 2 / 32768
         elif kind == _SETUP:
             for part, content, _ in _messages(body[3:], nested=True):
                 self._set_up(part, content)
@@ -91,7 +94,7 @@ class _Test:
             count, size = struct.unpack_from("<BxH", body, 4)
             for number in range(count):
                 channel, kilohertz, delay = struct.unpack_from("<B4xH4xh", body, 8 + number * size)
-                self._recorders[channel] = (1000 * kilohertz, delay)
+                self._recorders[channel] = (1000.0 * kilohertz, delay)
 
     def _waveform(self, body: bytes) -> Transient:
         """In volts at the sensor, as the amplitudes of the hits are."""
@@ -99,7 +102,7 @@ class _Test:
         if not (recorder := self._recorders.get(channel) or self._recorders.get(0)) or not recorder[0]:
             raise SolvusError(f"it has a waveform of channel {channel}, but no sampling rate for it.")
         rate, delay = recorder
-        step = _VOLTS_PER_STEP / 10 ** (sum((self._gains[0] | self._gains[channel]).values()) / 20)
+        step = self._volts_per_step / 10 ** (sum((self._gains[0] | self._gains[channel]).values()) / 20)
         volts = np.frombuffer(body, "<i2", offset=9) * np.float32(step)
         start = int.from_bytes(body[1:7], "little") * _TICK + delay / rate
         self._stored += 1

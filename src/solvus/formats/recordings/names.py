@@ -20,7 +20,8 @@ _SECONDS = {
 }
 _HERTZ = {"": 1.0, "hz": 1.0, "khz": 1e3, "mhz": 1e6, "s/s": 1.0, "sa/s": 1.0, "sps": 1.0, "ks/s": 1e3, "ms/s": 1e6}
 _TIME = re.compile(
-    r"((elapsed|relative|rel|test|running|run|total|absolute|abs|date) ?)?(times?|time ?stamps?)( (elapsed|axis|vector))?"
+    r"((elapsed|relative|rel|test|running|run|total|absolute|abs|date) ?)?(times?|time ?stamps?)"
+    r"( (elapsed|axis|vector))?"
     r"|elapsed|zeit|prüfzeit|temps|tiempo|tempo|(경과|측정)? ?시[간각]"
 )
 _RATE = re.compile(
@@ -28,7 +29,9 @@ _RATE = re.compile(
 )
 _STEP = re.compile(r"dt|delta ?t|tinterval|(sampl(e|ing)|time) ?(interval|period|step|increment)|샘플링 ?(간격|주기)")
 _SETTING = re.compile(
-    r"([^\W\d][\w ()\[\]/]{0,40}?)[:=>,;\t ]+(\d+(?:,\d+)*(?:\.\d*)?(?:[eE][-+]?\d+)?)[,;\t ]*([^\W\d][\w/]*(?![\w/]* ?[:=]))?"
+    r"([^\W\d][\w ()\[\]/]{0,40}?)[:=>,;\t ]+"
+    r"(\d+(?:,\d+)*(?:\.\d*)?(?:[eE][-+]?\d+)?)"
+    r"[,;\t ]*([^\W\d][\w/]*(?![\w/]* ?[:=]))?"
 )
 
 

@@ -47,7 +47,7 @@ def read(source: Source) -> Iterator[Recording]:
                     _layout(packed, member.file_size)
                     packed.seek(0)
                     arrays[member.filename[:-4]] = np.lib.format.read_array(packed, allow_pickle=False)
-    tree = {}
+    tree: dict[tuple[str, ...], Any] = {}
     for name, array in arrays.items():
         parent = (name,) if len(arrays) > 1 else ()
         tree |= {(*parent, field): array[field] for field in array.dtype.names or ()} or {(name,): array}

@@ -1,23 +1,23 @@
-"""Where the rows of numbers start in a text recording, told from its first lines alone so that it can be streamed."""
+"""Where the rows of a text recording start. Only its first lines are used, so that the rest can be streamed."""
 
 import csv
 import re
 from dataclasses import dataclass
 
 from solvus.errors import SolvusError
-from solvus.formats.recordings.columns import FIRST_ROWS
-from solvus.formats.recordings.lines import time_of_day
+from solvus.formats.delimited import text_grid
+from solvus.formats.headings import headings
+from solvus.formats.layout import Layout
+from solvus.formats.recordings.columns import FEWEST_PIXELS, FIRST_ROWS
 
-SEPARATORS = ("\t", ";", "|", ",", None)  # None: spaces
-BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none"}
-_NUMBER = re.compile(r"[-+−]?([.,]?\d[\d.,'\u00a0\u202f]*([eE][-+−]?\d+)?|nan|inf)", re.I)
-_DATE = re.compile(r"\d{1,4}([-/.]) ?\d\d?\1 ?\d{1,4}\.?")
-_UNIT = re.compile(r"[(\[].*[)\]]|-?|(?!ch|ai)[^\s\d_]{1,8}[23]?", re.I)
+_HEADER_LINES = 4
+_GAP = re.compile(r"""[\s,;|"']+""")
+_VALUE = re.compile(r"[-+−]?\.?\d[-+−:/.\dETZ]*|[-+]?(nan|inf)|오[전후]", re.I)
 
 
 @dataclass(frozen=True)
-class Layout:
-    separator: str | None
+class Head:
+    separator: str | None  # None: spaces
     first: int  # the index of the first row among the lines
     names: list[str]  # with their units; empty where there is none
     rows: list[list[str]]  # the first few
@@ -26,89 +26,55 @@ class Layout:
 def cells_of(line: str, separator: str | None) -> list[str]:
     if separator is None:
         return line.replace('"', "").split()
-    cells = (
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if '"' in line else line.split(separator)
-    )
+    quoted = '"' in line
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
     return [cell.strip() for cell in cells]
 
 
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell)) and not _DATE.fullmatch(cell)
-
-
-def is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or _DATE.fullmatch(cell)) or time_of_day(cell) is not None
-
-
-def find_layout(lines: list[str], last: bool) -> Layout | None:
-    """None while more lines are needed. The table is the first run of alike rows, split so that most cells are numbers."""
-    runs = [run for separator in SEPARATORS if (run := _first_run(lines, separator, last))]
-    if not runs:
+def find_head(lines: list[str], last: bool) -> Head | None:
+    """None while more lines are needed. The separator and the header are found as in any table."""
+    if not (run := _first_run(lines, last)):
         return None
-    separator, first, rows = max(runs, key=lambda run: (len(run[2]), _share_of_values(run[2]), len(run[2][0]) > 1))
-    if len(rows) > 2 and not rows[0][0] and all(row[0] for row in rows[1:]):  # wavelengths, over an unnamed time
-        return Layout(separator, first + 1, rows[0], rows[1:])
-    names = _names(lines[:first], separator, rows)
-    if (
-        separator == ","
-        and not any(names)
-        and all(re.fullmatch(r"[-+]?\d+,\d+(E.*)?", ",".join(row), re.I) for row in rows)
-    ):
-        if not any(above := _names(lines[:first], ";", [[""]])):
-            raise SolvusError(f'"{lines[first][:40]}" may be one number or two. Add a line that names the columns.')
-        return Layout(";", first, above, [[",".join(row)] for row in rows])
-    return Layout(separator, first, names, rows)
+    above = [index for index in range(run[0]) if lines[index].strip(" \t,;")][-_HEADER_LINES:]
+    grid = text_grid("".join(f"{lines[index][:100_000]}\n" for index in above + run), "it")
+    separator = grid.separator or (None if grid.about else "\t")
+    rows = [cells_of(lines[index], separator) for index in run]
+    while len(rows[0]) < len(rows[-1]) and len(rows) > 2 and len(rows[0]) <= 2:  # a count or a date above the table
+        run, rows = run[1:], rows[1:]
+    width = max(map(len, rows))
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    if width > FEWEST_PIXELS:  # wavelengths are numbers, which no other header has
+        if len(rows) > 1 and not rows[0][0] and rows[1][0]:
+            return Head(separator, run[1], rows[0], rows[1:])
+        names = cells_of(lines[above[-1]], separator) if above else []
+        if len(names) == width and all(name[:1].isdigit() for name in names[2:-1]):
+            return Head(separator, run[0], names, rows)
+    block = Layout.of(grid).parts[-1]
+    if block.names is not None:
+        return Head(separator, run[0], headings(grid, block, width)[1], rows)
+    if separator == "," and all(re.fullmatch(r"[-+]?\d+,\d+([eE].*)?", lines[index].strip()) for index in run):
+        raise SolvusError(f'"{lines[run[0]][:40]}" may be one number or two. Add a line that names the columns.')
+    return Head(separator, run[0], [""] * width, rows)
 
 
-def _first_run(lines: list[str], separator: str | None, last: bool) -> tuple[str | None, int, list[list[str]]] | None:
-    """At the end of a short file, the longest run will do."""
-    runs: list[tuple[str | None, int, list[list[str]]]] = []
-    broken = True
+def _first_run(lines: list[str], last: bool) -> list[int]:
+    """The first lines that follow each other and each start with a value, or all with the same label.
+
+    In a file too short for that, the longest such run.
+    """
+    runs: list[list[int]] = [[]]
+    label = ""
     for index, line in enumerate(lines):
-        if not re.match(r"""[\s,;|"]*([-+−.\d]|nan|inf|오[전후]|$)""", line, re.I):
-            broken = True
+        if not (words := [word for word in _GAP.split(line[:200]) if word.strip("-")]):
             continue
-        cells = cells_of(line, separator)
-        if not (filled := [cell for cell in cells if cell.lower() not in BLANKS]):
-            continue
-        if not is_value(filled[0]):
-            broken = True
-            continue
-        if broken or len(cells) != len(runs[-1][2][0]):
-            runs.append((separator, index, []))
-        broken = False
-        runs[-1][2].append(cells)
-        if len(runs[-1][2]) == FIRST_ROWS:
+        values = [bool(_VALUE.fullmatch(word)) for word in words]
+        before, label = label, "" if values[0] else words[0]
+        if label != before:
+            runs.append([])
+        if values[0] or (2 * sum(values) > len(values) and label[0] not in "#%/"):
+            runs[-1].append(index)
+        else:
+            runs.append([])
+        if len(runs[-1]) == FIRST_ROWS:
             return runs[-1]
-    return max(reversed(runs), key=lambda run: len(run[2]), default=None) if last else None
-
-
-def _share_of_values(rows: list[list[str]]) -> float:
-    filled = [cell for row in rows for cell in row if cell]
-    # "1,5,2" passes for a number with grouped digits, but is better read as three.
-    return sum(1 - 1e-3 * cell.count(",") for cell in filled if is_value(cell)) / len(filled)
-
-
-def _names(above: list[str], separator: str | None, rows: list[list[str]]) -> list[str]:
-    """From the line above the rows, or the two above if the lower holds units."""
-    width = len(rows[0])
-    used = max(index for row in rows for index, cell in enumerate(row) if cell or not index) + 1
-    headings = []
-    for line in [line.lstrip("#% ") for line in above if line.strip(" \t,;|-=_")][:-3:-1]:
-        cells = cells_of(line, separator) if separator else _spaced_names(line, width)
-        filled = max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
-        if len(cells) < used or (filled > width and separator is None) or (width == 1 and re.search("[:=]|, ?.", line)):
-            break
-        headings.append((cells + [""] * width)[:width])
-    if len(headings) == 2 and all(map(_UNIT.fullmatch, headings[0])) and all(headings[1][1:used] or headings[1]):
-        bracketed = all(unit[:1] in "([" for unit in headings[0])
-        if bracketed or (used > 1 and not any(map(is_number, headings[1][:2]))):
-            pairs = zip(headings[1], (unit.strip("()[]-") for unit in headings[0]), strict=True)
-            return [f"{name} ({unit})" if name and unit else name or unit for name, unit in pairs]
-    return headings[0] if headings else [""] * width
-
-
-def _spaced_names(line: str, width: int) -> list[str]:
-    """Names hold spaces too: `Time (s)  Left force (N)`."""
-    wide = re.split(r"\s{2,}|\t", line.strip())
-    return wide if len(wide) == width else [a or b for a, b in re.findall(r'"([^"]*)"|(\S+(?: [(\[]\S+[)\]])?)', line)]
+    return max(reversed(runs), key=len) if last else []

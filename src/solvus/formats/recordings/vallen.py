@@ -146,8 +146,9 @@ def read_waveforms(source: Source) -> Iterator[Recording]:
             if continuous:
                 name = f"channel {stored.channel}"
                 yield Recording.of([Waveform(name, stored.values, stored.rate, "V", stored.start, stored.full_scale)])
+    kept.sort(key=lambda stored: stored.trigger)
     hits = Hits("hits", np.array(times, float), gathered(measured), "Vallen", tuple(kept))
-    note = "The features of its hits were measured from their waveforms. Those of the instrument are in the .pridb."
+    note = "Its hits were measured from their waveforms. The instrument's own figures are in the .pridb."
     yield Recording.of([hits.take(np.argsort(hits.times, stable=True))], [note])
 
 
@@ -166,7 +167,7 @@ def _transient(row: sqlite3.Row) -> Transient:
     if (soundfile.info(io.BytesIO(row["Data"])).frames if packed else len(row["Data"]) // 2) != row["Samples"]:
         raise SolvusError(f"waveform {row['TRAI']} is damaged: it does not have the length that is stated.")
     volts = vallen.decode_data_blob(row["Data"], row["DataFormat"], row["TR_mV"])
-    rate, pretrigger = row["SampleRate"], row["Pretrigger"]
+    rate, pretrigger = float(row["SampleRate"]), row["Pretrigger"]
     start, full_scale = row["Time"] - pretrigger / rate, 32.768 * row["TR_mV"]
     name, threshold = f"waveform {row['TRAI']}", row["Thr"] * 1e-6
     return Transient(name, volts, rate, "V", start, full_scale, None, row["Chan"], pretrigger, threshold)
