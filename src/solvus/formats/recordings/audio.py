@@ -56,7 +56,7 @@ def read_wav(source: Source) -> Iterator[Recording]:
     source.expect(0 if source.pipe else source.path.stat().st_size // header.frame_bytes * header.channels)
     layout = {"samplerate": header.rate, "channels": header.channels, "subtype": header.subtype, "endian": "LITTLE"}
     done, first, pending = 0, pending[header.length :], b""
-    for chunk in itertools.chain([first], chunks):
+    for chunk in itertools.chain([first], chunks, [b""]):
         pending += chunk
         if not source.pipe:  # a recorder updates the length as it goes, or when it stops
             header = _header(source.bytes_at(0, header.length)) or header

@@ -129,7 +129,8 @@ def _rate_of(times: np.ndarray) -> tuple[float | None, float]:
         return _roundest(samples / (times[changes[-1]] - times[changes[0]]), 1 / samples), 1.5 * median
     usual = np.abs(steps / median - 1) < 0.5  # leaves out dropped samples
     steps = steps[usual if usual.mean() >= 0.9 else steps < LONGEST_PAUSE * median]
-    return _roundest(1 / steps.mean(), min(np.ptp(steps) / steps.sum(), 0.005)), 0.0
+    doubt = (np.ptp(steps) + np.spacing(np.abs(times).max())) / steps.sum()
+    return _roundest(1 / steps.mean(), min(doubt, 0.005)), 0.0
 
 
 def _roundest(rate: float, doubt: float) -> float:

@@ -10,7 +10,7 @@ from solvus.formats.headings import headings
 from solvus.formats.layout import Layout
 from solvus.formats.recordings.columns import FEWEST_PIXELS, FIRST_ROWS
 
-_HEADER_LINES = 4
+_HEADER_LINES = 16
 _GAP = re.compile(r"""[\s,;|"']+""")
 _VALUE = re.compile(r"[-+−]?\.?\d[-+−:/.\dETZ]*|[-+]?(nan|inf)|오[전후]", re.I)
 
@@ -36,8 +36,9 @@ def find_head(lines: list[str], last: bool) -> Head | None:
     if not (run := _first_run(lines, last)):
         return None
     above = [index for index in range(run[0]) if lines[index].strip(" \t,;")][-_HEADER_LINES:]
-    grid = text_grid("".join(f"{lines[index][:100_000]}\n" for index in above + run), "it")
-    separator = grid.separator or (None if grid.about else "\t")
+    shown = above + run
+    grid = text_grid("".join(f"{lines[index][:100_000]}\n" for index in shown), "it")
+    separator = grid.separator.strip(" ") or None
     rows = [cells_of(lines[index], separator) for index in run]
     while len(rows[0]) < len(rows[-1]) and len(rows) > 2 and len(rows[0]) <= 2:  # a count or a date above the table
         run, rows = run[1:], rows[1:]
@@ -49,9 +50,10 @@ def find_head(lines: list[str], last: bool) -> Head | None:
         names = cells_of(lines[above[-1]], separator) if above else []
         if len(names) == width and all(name[:1].isdigit() for name in names[2:-1]):
             return Head(separator, run[0], names, rows)
-    block = Layout.of(grid).parts[-1]
-    if block.names is not None:
-        return Head(separator, run[0], headings(grid, block, width)[1], rows)
+    layout = Layout.of(grid)
+    block = layout.parts[0] if layout.parts[-1] is layout.blocks[-1] else layout.blocks[-1]
+    if block.names is not None:  # rows with a word in them may stand between the header and the run
+        return Head(separator, shown[grid.lines[block.header[-1]] - 1] + 1, headings(grid, block, width)[1], rows)
     if separator == "," and all(re.fullmatch(r"[-+]?\d+,\d+([eE].*)?", lines[index].strip()) for index in run):
         raise SolvusError(f'"{lines[run[0]][:40]}" may be one number or two. Add a line that names the columns.')
     return Head(separator, run[0], [""] * width, rows)
@@ -71,10 +73,10 @@ def _first_run(lines: list[str], last: bool) -> list[int]:
         before, label = label, "" if values[0] else words[0]
         if label != before:
             runs.append([])
-        if values[0] or (2 * sum(values) > len(values) and label[0] not in "#%/"):
+        if values[0] or (2 * sum(values) >= max(len(values), 3) and label[0] not in "#%/"):
             runs[-1].append(index)
         else:
             runs.append([])
         if len(runs[-1]) == FIRST_ROWS:
             return runs[-1]
-    return max(reversed(runs), key=len) if last else []
+    return max(runs, key=len) if last else []
