@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,11 @@ from solvus.api.inputs import TableLike
 from solvus.api.loading import as_model
 from solvus.api.model import Model
 from solvus.api.responses import measurements, recipe_responses, write_page
+from solvus.columns.recipes import conditions_of_test, optional_steps
 from solvus.columns.target import Response
 from solvus.errors import SolvusError
 from solvus.formats.writing import PathLike
+from solvus.optimisation.building import by_input
 from solvus.optimisation.candidates import candidate_table
 from solvus.optimisation.designing import Found, find, space_for
 from solvus.optimisation.options import DesignOptions, SpaceOptions
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from solvus.report.page import Section
 
 log = logging.getLogger("solvus")
+Asked = TypeVar("Asked", bound=SpaceOptions)
 _FAIR_CHANCE = 0.6
 
 
@@ -91,14 +94,38 @@ def search(model: Model | PathLike, match_curve: TableLike | None = None, **opti
         mismatch = _mismatch(loaded, match_curve)
         responses = {mismatch.name: mismatch} | responses
         asked = asked.model_copy(update={"minimize": [mismatch.name, *asked.minimize]})
-    found = find(responses, asked)
+    asked = _with_conditions(loaded, asked)
+    found = find(responses, _narrowed(loaded, asked) if asked.narrow else asked)
     table = candidate_table(found, responses, measurements(loaded), asked.tolerances)
     return Design(loaded, found, table, [*found.notes, *_cautions(found, table, asked)])
 
 
 def design_space(model: Model | PathLike, **options: Any) -> RecipeSpace:
     """The range or the choices that a design would search for each input."""
-    return space_for(recipe_responses(as_model(model)), SpaceOptions.checked(**options))
+    loaded = as_model(model)
+    return space_for(recipe_responses(loaded), _with_conditions(loaded, SpaceOptions.checked(**options)))
+
+
+def _with_conditions(model: Any, asked: Asked) -> Asked:
+    """Among the settings of stress-strain curves, a plain "temperature" is that of the test."""
+    if asked.conditions is not None or model.kind != "curves" or not model.fit.axes.has_stress:
+        return asked
+    return asked.model_copy(update={"conditions": conditions_of_test(model.inputs, under_load=True)})
+
+
+def _narrowed(model: Any, asked: DesignOptions) -> DesignOptions:
+    from solvus.api.explain import explain
+
+    if asked.match or len(goals := [*asked.maximize, *asked.minimize]) != 1:
+        raise SolvusError("Narrowing needs exactly one target to maximize or minimize.")
+    explained = explain(model, target=goals[0], seed=asked.seed)
+    own = set(by_input(dict.fromkeys([*asked.bounds, *asked.choices, *asked.fixed]), model.inputs))
+    for step in optional_steps(explained.encoding, explained.reference):
+        names = {model.inputs[place] for place in step.places}
+        own |= names if own & names else set()
+    helping = explained.narrow("maximize" if asked.maximize else "minimize")
+    bounds = {name: list(bound) for name, bound in helping.items() if name not in own}
+    return asked.model_copy(update={"bounds": bounds | asked.bounds})
 
 
 def _mismatch(model: Any, curve: TableLike) -> Response:

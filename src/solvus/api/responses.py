@@ -23,6 +23,11 @@ def recipe_responses(model: Model) -> dict[str, Response]:
 
 def measurements(model: Any) -> dict[str, pd.Series]:
     """For each response, the measured value of each of its training rows, labelled as in the user's file."""
+    if model.kind == "curves":
+        return {
+            own.name: pd.Series(own.measured, pd.Index(model.fit.names, name="specimen"))
+            for own in model.fit.properties
+        }
     return {
         fit.name: pd.Series(
             fit.response.target.column.original(fit.measured) if fit.classes else fit.measured,

@@ -1,5 +1,6 @@
 """The options that say which recipes can be made and what they are for."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -18,6 +19,7 @@ Steps = Annotated[Texts, Option("--step", "--steps", metavar="COL=SIZE", help="T
 Balance = Annotated[str | None, Option(metavar="ELEMENT", help="The element that makes up 100%, or none.")]
 MaxAdditions = Annotated[int | None, Option(metavar="K", help="At most this many elements beside the balance.")]
 Where = Annotated[Texts, Option(metavar="FORMULA", help='A condition, such as "Sc + Si <= 0.6".')]
+Report = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page of figures.")]
 
 
 def goal_options(maximize: Texts, minimize: Texts, match: Texts) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from solvus.arrays import Array, Indices, Mask
 from solvus.columns.cells import label_key
 from solvus.columns.encoding import Encoding
 from solvus.errors import unknown
+from solvus.learning.kernels import squared_distances
 from solvus.metallurgy.elements import element_columns
 from solvus.metallurgy.headers import split_header
 from solvus.metallurgy.steps import heat_treatment_steps
@@ -20,6 +21,7 @@ _TEST_CONDITION = re.compile(
     r"\b(test|testing|service|measur\w+)\b|\b(creep|tensile|fatigue|charpy|impact|rupture|applied) (temp|stress|load)"
     r"|^(stress|load|strain rate)$|\b(stress|strain|load) (amplitude|ratio|range|level)|시험|^응력$|^하중$|변형률? ?속도"
 )
+_FAMILY = re.compile(r"^((alloy|steel|material) ?)?(class|family|series|system|grade|type|group)?$|^합금|강종|계열")
 _BARE_TEMPERATURE = re.compile(r"^(t|temp|temperature|온도)$")
 
 
@@ -63,6 +65,20 @@ class Tie:
     category: int
     place: int
     values: Array  # by the category's code
+
+
+@dataclass(frozen=True)
+class Family:
+    """A category that only describes the composition, such as "Cu-Ti alloys": no one can choose it separately."""
+
+    place: int
+    elements: Indices
+    measured: Array  # a row for each composition
+
+    def codes(self, given: Array) -> Array:
+        """Those of the nearest measured compositions. Roots let a small addition count beside a large one."""
+        own, others = (np.sqrt(np.abs(np.nan_to_num(rows[:, self.elements]))) for rows in (given, self.measured))
+        return self.measured[squared_distances(own, others).argmin(axis=1), self.place]
 
 
 def same(values: Array, other: Array | float) -> Mask:
@@ -133,6 +149,20 @@ def ties(encoding: Encoding, training: Array) -> list[Tie]:
     return list(found.values())
 
 
+def families(encoding: Encoding, training: Array) -> list[Family]:
+    elements, found = element_places(encoding)[0], []
+    for place, column in enumerate(encoding.columns):
+        if len(column.categories) > 1 and len(elements) and _FAMILY.search(split_header(column.name).words):
+            rows = training[training[:, place] >= 0]
+            _, first, alloy = np.unique(np.nan_to_num(rows[:, elements]), True, True, axis=0)
+            if (
+                len(first) > len(column.categories)
+                and np.mean(rows[first[alloy.ravel()], place] != rows[:, place]) <= SLIPS
+            ):
+                found.append(Family(place, elements, rows[first]))
+    return found
+
+
 def composition_of(encoding: Encoding, training: Array) -> Composition | None:
     """The composition, if the measured ones add up to 100 or to 1."""
     places, weights = element_places(encoding)
@@ -154,11 +184,11 @@ def element_places(encoding: Encoding) -> tuple[Indices, Array]:
     return places, np.array([share.percent for share in shares.values()])
 
 
-def conditions_of_test(names: Iterable[str]) -> list[str]:
-    """The inputs that say how a specimen was tested, not how it was made."""
+def conditions_of_test(names: Iterable[str], *, under_load: bool = False) -> list[str]:
+    """The inputs that say how a specimen was tested, not how it was made. `under_load`: in a mechanical test."""
     words = {name: split_header(name).words for name in names}
     found = [name for name, text in words.items() if _TEST_CONDITION.search(text)]
     # Beside a stress or a strain rate, a bare "temperature" is that of the test.
-    if found and not any(re.search("temp|온도", words[name]) for name in found):
+    if (found or under_load) and not any(re.search("temp|온도", words[name]) for name in found):
         found += [name for name, text in words.items() if _BARE_TEMPERATURE.match(text)]
     return found

@@ -21,6 +21,7 @@ from solvus.progress import tracked
 Function = Callable[[Array], Array]
 _CELLS_AT_ONCE = 4_000_000
 _FIRST_PAIRS = 6
+_LEAST_PAIRS = 200  # without a mimic, each row meets the whole background, and a small one several times
 _ROUNDS = 7  # each doubles the sample of the rows that are not yet precise enough
 
 
@@ -40,14 +41,14 @@ def sampled_shapley(
     players, at_ends, values = rows.shape[1], function(both), np.zeros(rows.shape)
     tolerance, residual = budget.tolerance * np.ptp(at_ends), function
     calls_per_pair = 2 * np.mean([(~same(row, background)).sum(axis=1).mean() for row in rows[:20]])
-    pairs = len(background)
-    if len(rows) * len(background) * calls_per_pair > 2 * budget.mixes:  # else the mimic costs more than it saves
+    pairs, rounds = len(background) * -(-_LEAST_PAIRS // len(background)), 1
+    if len(rows) * pairs * calls_per_pair > 2 * budget.mixes:  # else the mimic costs more than it saves
         mimic, encoded = _mimic(function, rows, background, budget, rng)
         values, pairs = (
             tree_shapley(mimic, encoded(rows), encoded(background), np.arange(players), players),
             _FIRST_PAIRS,
         )
-        at_ends = at_ends - mimic.predict(encoded(both))
+        at_ends, rounds = at_ends - mimic.predict(encoded(both)), _ROUNDS
 
         def residual(given: Array) -> Array:
             return function(given) - mimic.predict(encoded(given))
@@ -56,7 +57,7 @@ def sampled_shapley(
     order, start = rng.permutation(len(background)), rng.integers(len(background), size=len(rows))
     sums, squares, count = np.zeros(rows.shape), np.zeros(rows.shape), np.zeros((len(rows), 1), dtype=int)
     unsure = np.arange(len(rows))
-    for _ in tracked(range(_ROUNDS), "Explaining", _ROUNDS):
+    for _ in tracked(range(rounds), "Explaining", rounds):
         if not len(unsure):
             continue
         for part in np.array_split(

@@ -17,6 +17,7 @@ from solvus.columns.recipes import (
     composition_of,
     conditions_of_test,
     element_places,
+    families,
     full_name,
     optional_steps,
     same,
@@ -46,17 +47,8 @@ def recipe_space(
     composition, outside_balance, notes = _composition(encoding, training, options.balance, stated)
     known = [*names, *filter(None, [outside_balance]), *predicted]
     constraints = [constraint_of(text, known, [*encoding.columns, *classes]) for text in options.where]
-    for name in conditions_of_test(names):
-        place = names.index(name)
-        seen = training[~np.isnan(training[:, place]), place]
-        if stated[place] == Stated(step=stated[place].step) and len(set(seen)) > 1:
-            if any(name in constraint.names for constraint in constraints):
-                continue
-            stated[place] = Stated(choices=(float(commonest(seen)),))
-            value = encoding.columns[place].decode(np.array(stated[place].choices))[0]
-            notes.append(
-                f'"{name}" is a test condition, held at its commonest value, {value}. Fix it to choose another.'
-            )
+    read = {name for constraint in constraints for name in constraint.names}
+    notes += _hold_conditions(encoding, training, options.conditions, stated, read)
     balance = composition.balance if composition else None
     elements = element_places(encoding)[0]
     additions = elements[elements != balance] if options.additions is None else _places(options.additions, names)
@@ -66,6 +58,11 @@ def recipe_space(
     untied = {balance, *(place for step in steps for place in step.places)}
     untied |= {*additions} if options.max_additions is not None else set()
     tied = tuple(tie for tie in ties(encoding, training) if tie.place not in untied and stated[tie.place] == Stated())
+    kinds = [family for family in families(encoding, training) if all(tie.category != family.place for tie in tied)]
+    notes += [
+        f'"{names[family.place]}" describes the composition, so it is that of the nearest measured alloy.'
+        for family in kinds
+    ]
     for category in dict.fromkeys(tie.category for tie in tied):
         numbers = listed(names[tie.place] for tie in tied if tie.category == category)
         notes.append(
@@ -90,7 +87,7 @@ def recipe_space(
     space = RecipeSpace(
         encoding, tuple(variables), tuple(optional), composition, outside_balance, additions, options.max_additions,
         on_inputs, tuple(constraint for constraint in constraints if constraint not in on_inputs), tuple(notes), tied,
-        tuple(steps),
+        tuple(kinds), tuple(steps),
     )  # fmt: skip
     if options.max_additions is not None and len(always := space.always_added()) > options.max_additions:
         raise SolvusError(
@@ -135,6 +132,25 @@ def _stated(encoding: Encoding, options: SpaceOptions) -> list[Stated]:
         stated_for(column, bounds.get(column.name), choices.get(column.name), steps.get(column.name, 0.0))
         for column in encoding.columns
     ]
+
+
+def _hold_conditions(
+    encoding: Encoding, training: Array, conditions: list[str] | None, stated: list[Stated], read: set[str]
+) -> list[str]:
+    """Set `stated` for the test conditions that the user left open, and say so."""
+    places = _places(conditions_of_test(encoding.names) if conditions is None else conditions, encoding.names)
+    if same(np.delete(training, places, axis=1), np.delete(training[:1], places, axis=1)).all():
+        return []  # nothing else ever varied, so the question can only be about the conditions
+    notes = []
+    for place in places:
+        column, seen = encoding.columns[place], training[~np.isnan(training[:, place]), place]
+        if stated[place] == Stated(step=stated[place].step) and len(set(seen)) > 1 and column.name not in read:
+            stated[place] = Stated(choices=(float(commonest(seen)),))
+            value = column.decode(np.array(stated[place].choices))[0]
+            notes.append(
+                f'"{column.name}" is a test condition, held at its commonest value, {value}. Fix it to choose another.'
+            )
+    return notes
 
 
 def _composition(

@@ -19,6 +19,7 @@ class SpaceOptions(Options):
     max_additions: int | None = Field(default=None, ge=0)
     additions: Names | None = None  # the columns that count as additions; by default, every element but the balance
     not_done: Annotated[list[dict[str, Any]], BeforeValidator(as_list)] = []  # a step's values where it is skipped
+    conditions: Names | None = None  # of the test, held at their commonest value; by default, found by their headers
     where: Names = []
 
 
@@ -33,6 +34,7 @@ class DesignOptions(SpaceOptions, GoalOptions):
     tolerances: dict[str, Positive] = {}
     caution: float = Field(default=0.5, ge=0, le=0.99)  # rank by the worse end of the interval of this level
     chance: float | None = Field(default=None, gt=0, lt=1)  # the least chance of meeting the specification
+    narrow: bool = False  # inputs with no limits of their own keep to the ranges that help, by the explanation
     extrapolate: bool = False
     method: Literal["default", "genetic"] = "default"
     generations: int = Field(default=1000, ge=1)  # of the genetic method

@@ -93,15 +93,7 @@ def conflicting(violations: Violations, starts: Array, rng: np.random.Generator,
 def conflict(space: RecipeSpace, rules: Sequence[str], more: str = "") -> SolvusError:
     """The error for rules that no recipe keeps, with the limits of the inputs that they read."""
     read = {name for own in (*space.constraints, *space.on_predictions) if own.text in rules for name in own.names}
-    limits = []
-    for variable, column in zip(space.variables, space.encoding.columns, strict=True):
-        if variable.name in read and variable.choices:
-            values = column.decode(np.array(variable.choices))
-            limits.append(f"{variable.name} = {' or '.join(f'{v:g}' if isinstance(v, float) else v for v in values)}")
-        elif variable.name in read:
-            step = f" in steps of {variable.step:g}" if variable.step else ""
-            low = variable.low if variable.absent is None else 0
-            limits.append(f"{variable.name} from {low:g} to {variable.high:g}{step}")
+    limits = [f"{name} at {space.described(place)}" for place, name in enumerate(space.encoding.names) if name in read]
     limits += [f"at most {space.max_additions} additions"] * (space.max_additions is not None)
     cause = f"the constraints {listed(rules)} conflict" if len(rules) > 1 else f"{listed(rules)} cannot be met"
     return SolvusError(f"No recipe was found: {cause}{' with ' * bool(limits)}{', '.join(limits)}. {more}".strip())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from solvus.arrays import Array, Indices, Mask
 from solvus.columns.encoding import Encoding
-from solvus.columns.recipes import Composition, OptionalStep, Tie
+from solvus.columns.recipes import Composition, Family, OptionalStep, Tie
 from solvus.optimisation.constraints import Constraint
 from solvus.optimisation.variables import Variable, tidy
 
@@ -30,12 +30,16 @@ class RecipeSpace:
     on_predictions: tuple[Constraint, ...] = ()
     notes: tuple[str, ...] = ()
     ties: tuple[Tie, ...] = ()
+    families: tuple[Family, ...] = ()
     steps: tuple[OptionalStep, ...] = ()  # the optional ones, and those that the user's limits settle
 
     @cached_property
     def free(self) -> list[int]:
         """The inputs that have a gene. A gene for each optional step follows theirs."""
-        settled = {self.composition.balance if self.composition else None, *(tie.place for tie in self.ties)}
+        settled = {
+            self.composition.balance if self.composition else None,
+            *(own.place for own in (*self.ties, *self.families)),
+        }
         return [place for place, variable in enumerate(self.variables) if not (variable.is_fixed or place in settled)]
 
     @property
@@ -46,7 +50,8 @@ class RecipeSpace:
     def rules(self) -> list[str]:
         """What each column of `violations` stands for."""
         total = [f"the composition adds up to {self.composition.total:g}"] if self.composition else []
-        return [*(constraint.text for constraint in self.constraints), *total]
+        kinds = [f"{self.encoding.names[own.place]} is {self.described(own.place)}" for own in self.families]
+        return [*(constraint.text for constraint in self.constraints), *total, *kinds]
 
     def decode(self, unit: Array) -> Array:
         """Recipes that keep every range, machine step and limit on additions. `violations` tells of the rest."""
@@ -64,7 +69,10 @@ class RecipeSpace:
         solved: set[int] = set()
         for constraint in self.constraints:
             self._solve(constraint, given, solved)
-        return self._closed(given)
+        given = self._closed(given)
+        for family in self.families:
+            given[:, family.place] = family.codes(given)
+        return given
 
     def locate(self, given: Array) -> Array:
         """The genes of the recipe that is closest to each row."""
@@ -104,6 +112,7 @@ class RecipeSpace:
         missed = [constraint.violation(columns) for constraint in self.constraints]
         if self.composition:
             missed.append(self._unbalanced(self.composition, given))
+        missed += [1.0 - self.variables[own.place].allows(given[:, own.place]) for own in self.families]
         return np.array(missed).reshape(len(missed), len(given)).T
 
     def allows(self, given: Array) -> Mask:
@@ -115,6 +124,19 @@ class RecipeSpace:
         if self.max_additions is not None:
             allowed &= (given[:, self.additions] > 0).sum(axis=1) <= self.max_additions
         return allowed
+
+    def described(self, place: int) -> str:
+        """The values that an input can take, in words."""
+        variable, column = self.variables[place], self.encoding.columns[place]
+        if self.composition and place == self.composition.balance:
+            return f"the balance, {variable.low:g} to {variable.high:g}"
+        if tie := next((tie for tie in self.ties if tie.place == place), None):
+            return f"as {self.encoding.names[tie.category]} has it"
+        values = column.decode(np.array(variable.choices or sorted({variable.low, variable.high})))
+        words = ["blank" if pd.isna(value) else value if isinstance(value, str) else f"{value:g}" for value in values]
+        text = "0 or " * (variable.absent is not None) + (" or " if variable.choices else " to ").join(words)
+        text += f" in steps of {variable.step:g}" * (variable.step > 0 and len(words) > 1)
+        return text + " or not done" * any(place in step.places for step in self.optional)
 
     def always_added(self) -> list[int]:
         return [
