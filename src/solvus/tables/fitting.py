@@ -48,7 +48,7 @@ def problems(selection: Selection) -> list[Problem]:
     encoding = fit_encoding(
         selection.table[options.inputs], categories=options.categories, formulas=options.formulas,
         monotonic={name: 1 if direction == "rising" else -1 for name, direction in options.monotonic.items()},
-        metallurgy=options.metallurgy,
+        metallurgy=options.metallurgy, preparation=selection.preparation,
     )  # fmt: skip
     return [_problem(selection, encoding, name) for name in options.target]
 
@@ -83,5 +83,5 @@ def _fit_problem(problem: Problem, options: TableOptions) -> TargetFit:
     rows = problem.table.index.to_numpy()
     return TargetFit(
         response, rows, problem.samples.y, problem.grouping, question, validation, tuple(comparisons),
-        paper_scores(task, problem.samples, estimator) if getattr(options, "paper_validation", False) else (),
+        paper_scores(task, problem.samples, estimator) if options.paper_validation else (),
     )  # fmt: skip

@@ -14,7 +14,7 @@ UNEXPLAINED = "not found"
 
 
 def worst_positions(evidence: Evidence, count: int) -> Indices:
-    """The largest errors above the mean; for classes, the wrong calls that gave the measured class the least probability."""
+    """The largest errors above the mean. For classes, wrong calls that thought the measured class least likely."""
     fit = evidence.fit
     out, errors = fit.validation.held_out, np.abs(evidence.residuals)
     missed = np.flatnonzero(out & (errors > (0 if fit.classes else errors[out].mean())))
