@@ -28,7 +28,7 @@ class Neighbourhood:
 
     def nearest(self, x: Array) -> tuple[Indices, Array]:
         """For each row, the nearest training unit and its distance."""
-        return _nearest(self.features(x), self.features(self.x))
+        return nearest_rows(self.features(x), self.features(self.x))
 
 
 def fit_neighbourhood(samples: Samples, folds: Indices) -> tuple[Neighbourhood, Array]:
@@ -37,11 +37,11 @@ def fit_neighbourhood(samples: Samples, folds: Indices) -> tuple[Neighbourhood, 
     neighbourhood = Neighbourhood(scaling, samples.x)
     features, distance = neighbourhood.features(samples.x), np.zeros(len(samples))
     for fold in np.unique(folds):
-        distance[folds == fold] = _nearest(features[folds == fold], features[folds != fold])[1]
+        distance[folds == fold] = nearest_rows(features[folds == fold], features[folds != fold])[1]
     return replace(neighbourhood, reach=1.25 * float(np.quantile(distance, 0.95)) + 1e-6), distance
 
 
-def _nearest(rows: Array, others: Array) -> tuple[Indices, Array]:
+def nearest_rows(rows: Array, others: Array) -> tuple[Indices, Array]:
     step = max(1, _CELLS_AT_ONCE // len(others))
     starts = range(0, len(rows) or 1, step)
     index = np.concatenate([squared_distances(rows[at : at + step], others).argmin(axis=1) for at in starts])
