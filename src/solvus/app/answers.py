@@ -1,23 +1,92 @@
-"""What the pages ask of a fitted model, as blocks to show. The worker process runs these."""
+"""What the pages ask of a fitted model. The worker process runs these."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from solvus.app.source import main_table
+from solvus.api.check import check, check_verdict
+from solvus.api.design import search
+from solvus.api.explain import explain
+from solvus.api.suggest import plan
+from solvus.api.what_if import contour_map
+from solvus.app.guessing import list_of_runs, only_table
 from solvus.app.uploads import unpacked
+from solvus.columns.matching import matched_columns
+from solvus.errors import SolvusError, listed
+from solvus.formats.places import counted
 from solvus.formats.tables import read_table
+from solvus.report.curve_figures import predicted_curves
+from solvus.report.design_page import design_verdict
 from solvus.report.page import Figure, Table
+from solvus.report.response_figures import contour_figure
+
+_CURVES_DRAWN = 10
 
 
-def predictions(model: Any, folder: Path) -> list[Figure | Table]:
-    """The first block has a row per row of the sheet."""
-    path = main_table(unpacked(folder))
+@dataclass(frozen=True)
+class Answer:
+    verdict: Sequence[str]
+    blocks: Sequence[Figure | Table | str]
+    notes: Sequence[str] = ()
+    warning: str = ""
+
+
+def predictions(model: Any, folder: Path) -> Answer:
+    files = unpacked(folder)
+    path = list_of_runs(files) if model.kind == "signals" else only_table(files)
+    if path is None:
+        raise SolvusError(f"Drop the recordings together with a sheet that names them in {listed(model.sensors)}.")
     new = read_table(path)
+    predicted = model.properties(new) if model.kind == "curves" else model.predict(new)
+    caption = "Lower and upper bound a 90% interval." * any(name.endswith(" lower") for name in predicted)
+    # The predictions come first: a sheet may be far wider than the page.
+    blocks: list[Figure | Table] = [Table("Predictions", predicted.join(new, rsuffix=" (given)"), caption)]
+    if model.kind == "signals" and model.fit.detector.rig.clock.window:
+        blocks.append(Table("Windows", _from_one(model.predict_windows(new))))
+    if model.kind == "curves":
+        points = model.predict(new)
+        figure = predicted_curves(points[points["row"] < _CURVES_DRAWN], model.x, model.y)
+        blocks += [figure, Table("Points of the curves", _from_one(points))]
+    verdict = [f"Predicted {counted(len(new), 'row')} of {path.name}."]
+    targets = list(model.responses)
+    others = new.drop(columns=[name for name in getattr(model, "inputs", []) if name in new])
+    if any(cells.notna().any() for cells in matched_columns(others, targets, optional=targets).values()):
+        lines = check(model, new)
+        verdict += check_verdict(lines)
+        blocks.append(Table("Against your measurements", lines))
+    outside = int((~predicted["in_domain"]).sum())
+    warning = f"{outside} of {len(new)} rows lie outside the data that the model learned from." * bool(outside)
+    return Answer(verdict, blocks, new.attrs.get("notes", []), warning)
 
-    def beside(predicted: pd.DataFrame) -> Table:
-        table = new.join(predicted, lsuffix=" (given)")
-        return Table("Predictions", table, f"For {path.name}. Lower and upper bound a 90% interval.")
 
-    return [beside(model.predict(new))]
+def explanation(model: Any, target: str) -> Answer:
+    explained = explain(model, target=target)
+    return Answer(explained.verdict(), [block for section in explained.sections() for block in section.blocks])
+
+
+def process_window(model: Any, target: str, x: str, y: str, at: dict[str, Any] | None) -> Answer:
+    return Answer([], [contour_figure(contour_map(model, x, y, at, target))])
+
+
+def candidates(model: Any, options: dict[str, Any]) -> Answer:
+    found = search(model, **options)
+    blocks = [block for section in found.sections() for block in section.blocks]
+    return Answer(design_verdict(found.found, found.candidates), blocks, found.notes)
+
+
+def experiments(model: Any, options: dict[str, Any]) -> Answer:
+    batch = plan(model, **options)
+    verdict = [
+        f"The next {len(batch.runs)} experiments: promising, uncertain and unlike each other.",
+        "Fill in the results on the run sheet, add them to your data, and fit again.",
+    ]
+    expected = Table("What the model expects", batch.expected.join(batch.runs), "Lower and upper bound a 90% interval.")
+    return Answer(verdict, [Table("Run sheet", batch.sheet), expected], batch.notes)
+
+
+def _from_one(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows count from 1 wherever people read them."""
+    return table.assign(row=table["row"] + 1)

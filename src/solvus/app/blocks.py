@@ -1,15 +1,16 @@
 """The report's figures, tables and sections, drawn in the app with their downloads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 from nicegui import run, ui
 
-from solvus.app.widgets import box, card, hint, link_button
+from solvus.app.answers import Answer
+from solvus.app.widgets import box, bullets, card, hint, link_button, remark
 from solvus.formats.sheets import excel_bytes
-from solvus.report.html import file_name
+from solvus.report.html import file_name, in_rows
 from solvus.report.page import Figure, Table
 from solvus.report.wording import HEADINGS, shown
 
@@ -41,6 +42,10 @@ class FigureCard:
         self.figure, content = figure, figure.plotly()
         self.title.text, self.caption.text = figure.title, figure.caption
         self.plot.style(f"height: {content['layout']['height']}px").update_figure(content | {"config": _CONFIG})
+
+    def relayout(self, **layout: Any) -> None:
+        self.plot.figure["layout"].update(layout)
+        self.plot.update()
 
     def _save_image(self, kind: str) -> None:
         name = _download_name(self.figure.title, self.simulated)
@@ -75,16 +80,35 @@ def grid(numbers: pd.DataFrame) -> None:
 
 
 def show_blocks(
-    blocks: Iterable[Figure | Table | str], simulated: bool, on_row: Callable[[int], Any] | None = None
+    blocks: Sequence[Figure | Table | str], simulated: bool, on_row: Callable[[int], Any] | None = None
 ) -> None:
     with box("blocks"):
-        for block in blocks:
+        for block in in_rows(blocks):
             if isinstance(block, Figure):
                 FigureCard(block, simulated, on_row)
             elif isinstance(block, Table):
                 table_card(block, simulated)
             else:
                 ui.label(block).classes("wide")
+
+
+def show_verdict(sentences: Sequence[str]) -> None:
+    if sentences:
+        with card(classes="verdict"):
+            for sentence in sentences:
+                ui.label(sentence)
+
+
+def show_answer(answer: Answer | None, simulated: bool) -> None:
+    if answer is None:
+        return
+    show_verdict(answer.verdict)
+    if answer.warning:
+        remark(answer.warning, "warning")
+    show_blocks(answer.blocks, simulated)
+    if answer.notes:
+        with card("Notes"):
+            bullets(answer.notes)
 
 
 async def save_excel(title: str, numbers: pd.DataFrame, simulated: bool) -> None:

@@ -6,13 +6,14 @@ from importlib import resources
 from nicegui import run, ui
 
 from solvus.api.model import SIMULATED
-from solvus.app.pages import data, fit, predict, start, what_if
+from solvus.app.pages import data, design, explain, fit, monitor, predict, start, what_if
 from solvus.app.project import Project, Result
 from solvus.app.widgets import box, button, hint, link_button, remark
 from solvus.app.workspace import Workspace
 
 _PAGES: dict[str, Callable[[Workspace], None]] = {
     "Start": start.show, "Data": data.show, "Fit": fit.show, "What if": what_if.show, "Predict": predict.show,
+    "Explain": explain.show, "Design": design.show, "Monitor": monitor.show,
 }  # fmt: skip
 _STYLE = resources.files("solvus.app").joinpath("style.css").read_text("utf-8")
 
@@ -31,7 +32,7 @@ class Frame:
             self.alert = box("")
         self.page = box("page stack")
         self.follow()
-        ui.timer(0.05, self.follow)
+        ui.timer(0.1, self.follow)
 
     def follow(self) -> None:
         """Bring the page up to date with the workspace."""
@@ -72,12 +73,9 @@ class Frame:
 
 def _usable_pages(workspace: Workspace) -> list[str]:
     pages = ["Start", *(["Data", "Fit"] if workspace.source else [])]
-    if workspace.result:
-        pages += [
-            "Fit",
-            "Predict",
-            *(["Monitor"] if workspace.result.model.kind == "signals" else ["What if", "Design"]),
-        ]
+    if model := workspace.result and workspace.result.model:
+        pages += ["Fit", "Predict", *(["Explain"] if model.responses else [])]
+        pages += ["Monitor"] if model.kind == "signals" else ["What if", "Design"]
     return pages
 
 

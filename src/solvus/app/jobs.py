@@ -77,7 +77,8 @@ def _serve(connection: Any) -> None:
     threading.Thread(target=_end_with_server, daemon=True).start()
     logging.getLogger("solvus").addHandler(logging.NullHandler())  # the pages show a model's notes
     log.addHandler(logging.StreamHandler())
-    importlib.import_module("solvus.app.project")
+    for module in ("project", "answers"):
+        importlib.import_module(f"solvus.app.{module}")
     sending = threading.Lock()
 
     def advance(*progress: Any) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Array
+from solvus.columns.recipes import composition_of
 from solvus.columns.target import Response
 from solvus.report.page import COLOURS, GREY, Figure, band, line, points
 
@@ -16,15 +17,24 @@ _STEPS = 25
 _BEYOND = 0.15  # of an input's measured range
 
 
-def typical_setting(response: Response) -> Array:
-    """The measured row nearest to the medians. The medians themselves may be a recipe that cannot be made."""
-    training = response.training
-    medians = pd.DataFrame(training).median().to_numpy()
-    return training[response.nearest(medians[None])[0][0]].copy()
+class Inputs:
+    """The inputs that can be moved, over the rows of every target. A balance element follows the others."""
 
+    def __init__(self, responses: Sequence[Response]) -> None:
+        self.encoding, self.training = responses[0].encoding, np.vstack([own.training for own in responses])
+        self._composition = composition_of(self.encoding, self.training)
+        self.balance = self._composition.balance if self._composition else None
+        self.varied = [
+            place for place, seen in enumerate(self.training.T) if len(np.unique(seen)) > 1 and place != self.balance
+        ]
 
-def varied_inputs(response: Response) -> list[int]:
-    return [place for place, seen in enumerate(response.training.T) if len(np.unique(seen)) > 1]
+    def balanced(self, given: Array) -> Array:
+        return self._composition.balanced(given) if self._composition and self.balance is not None else given
+
+    def along(self, setting: Array, place: int, values: Array) -> Array:
+        given = np.tile(setting, (len(values), 1))
+        given[:, place] = values
+        return self.balanced(given)
 
 
 def slider_range(seen: Array) -> tuple[float, float, float]:
@@ -38,23 +48,23 @@ def slider_range(seen: Array) -> tuple[float, float, float]:
     return round(start, digits), round(high + _BEYOND * span, digits), 10.0**-digits
 
 
-def strongest_inputs(response: Response, setting: Array) -> list[int]:
+def strongest_inputs(response: Response, inputs: Inputs, setting: Array) -> list[int]:
     """The inputs that move the prediction most from this setting, the strongest first."""
 
     def swing(place: int) -> float:
-        seen = response.training[:, place]
-        if np.isnan(seen).all():
-            return 0.0
-        values = response.value(_along(setting, place, np.nanquantile(seen, [0, 0.25, 0.5, 0.75, 1], method="nearest")))
+        seen = inputs.training[:, place]
+        values = response.value(
+            inputs.along(setting, place, np.nanquantile(seen, [0, 0.25, 0.5, 0.75, 1], method="nearest"))
+        )
         return float(np.ptp(values, axis=0).max())
 
-    return sorted(varied_inputs(response), key=swing, reverse=True)[:PANELS]
+    return sorted(inputs.varied, key=swing, reverse=True)[:PANELS]
 
 
-def profile_figure(response: Response, setting: Array, places: Sequence[int]) -> Figure:
+def profile_figure(response: Response, inputs: Inputs, setting: Array, places: Sequence[int]) -> Figure:
     """A panel per input, all on one scale. All are predicted in one call, which is what keeps a slider quick."""
-    grids = [_grid(response, setting, place) for place in places]
-    given = np.vstack([setting[None], *(_along(setting, *pair) for pair in zip(places, grids, strict=True))])
+    grids = [_grid(inputs, setting, place) for place in places]
+    given = np.vstack([setting[None], *(inputs.along(setting, *pair) for pair in zip(places, grids, strict=True))])
     columns, reasons = response.columns(given)
     predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
     rows, per_row = -(-len(places) // _PER_ROW), min(len(places), _PER_ROW)
@@ -105,15 +115,9 @@ def _traces(
     return [*traces, points(np.repeat(here, len(series)), current[list(series)].iloc[0], marker=look)]
 
 
-def _grid(response: Response, setting: Array, place: int) -> Array:
-    if categories := response.encoding.columns[place].categories:
+def _grid(inputs: Inputs, setting: Array, place: int) -> Array:
+    if categories := inputs.encoding.columns[place].categories:
         return np.arange(len(categories), dtype=float)
-    seen = response.training[:, place]
+    seen = inputs.training[:, place]
     marks = [np.nanmin(seen), np.nanmax(seen), *setting[[place]][~np.isnan(setting[[place]])]]
     return np.union1d(np.linspace(*slider_range(seen)[:2], _STEPS), marks)
-
-
-def _along(setting: Array, place: int, values: Array) -> Array:
-    given = np.tile(setting, (len(values), 1))
-    given[:, place] = values
-    return given

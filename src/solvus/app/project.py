@@ -8,7 +8,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
 from solvus.api.loading import load
-from solvus.app.source import Source, guess_source, read_source
+from solvus.api.resume import journal_for, resumable
+from solvus.app.guessing import guess_source
+from solvus.app.source import Source
 from solvus.app.uploads import files_in, safe_name, unpacked
 from solvus.errors import SolvusError, listed
 from solvus.formats.writing import free_name, write_bytes, writing_folder
@@ -70,11 +72,11 @@ class Project:
             raise SolvusError(f"Open one at a time: {listed(file.name for file in max(models, studies, key=len))}.")
         if models:
             return None, self._open_model(models[0])
-        return read_source(self._open_study(studies[0])) if studies else guess_source(files), None
+        return Source.of(self._open_study(studies[0])) if studies else guess_source(files), None
 
     def fit(self, study: Study) -> Result:
         folder = free_name(self.folder / "results")
-        with writing_folder(folder) as draft:
+        with resumable(journal_for(folder)), writing_folder(folder) as draft:
             model = study.run()
             for _ in tracked([model], "Writing the report", 1):
                 write_results(model, study, draft, folder)
@@ -88,7 +90,7 @@ class Project:
             (self.data / file).replace(folder / file)
         write_bytes(folder / "study.toml", study.as_toml(folder).encode())
         result = _result(outcome.model, folder, study, outcome.sections)
-        return read_source(study), replace(result, findings=outcome.lines)
+        return Source.of(study), replace(result, findings=outcome.lines)
 
     def _open_model(self, path: Path) -> Result:
         model, folder = load(path), self.folder / "results"
@@ -127,7 +129,7 @@ def earlier_results(root: Path) -> list[Path]:
 
 def reopen(folder: Path) -> Opened:
     study = read_study(folder) if (folder / "study.toml").exists() else None
-    return read_source(study) if study and study.data.exists() else None, _result(load(folder), folder, study)
+    return Source.of(study) if study and study.data.exists() else None, _result(load(folder), folder, study)
 
 
 def _result(model: Any, folder: Path, study: Study | None = None, more: Sequence[Section] = ()) -> Result:

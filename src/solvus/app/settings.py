@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from nicegui import ui
 
-from solvus.app.profiles import slider_range, varied_inputs
-from solvus.app.widgets import FIELD, box, choice
+from solvus.app.profiles import Inputs, slider_range
+from solvus.app.widgets import FIELD, box, choice, hint
 from solvus.arrays import Array
 from solvus.columns.domain import outside_columns
-from solvus.columns.target import Response
 
 _BLANK = -1
 
@@ -18,24 +17,25 @@ _BLANK = -1
 class Settings:
     """Edits `setting` in place, and then calls `changed` with the place of the input."""
 
-    def __init__(self, response: Response, setting: Array, changed: Callable[[int], Any]) -> None:
-        self.response, self.setting, self.changed = response, setting, changed
+    def __init__(self, inputs: Inputs, setting: Array, changed: Callable[[int], Any]) -> None:
+        self.inputs, self.setting, self.changed = inputs, setting, changed
         self.rows: dict[int, ui.element] = {}
-        for place in varied_inputs(response):
+        for place in inputs.varied:
             with box("setting") as self.rows[place]:
-                (self._drop_down if response.encoding.columns[place].categories else self._slider)(place)
-        self._mark_outside()
+                (self._drop_down if inputs.encoding.columns[place].categories else self._slider)(place)
+        self.balance = hint("")
+        self._follow()
 
     def _drop_down(self, place: int) -> None:
-        column = self.response.encoding.columns[place]
+        column = self.inputs.encoding.columns[place]
         options = dict(enumerate(column.categories))
-        if np.isnan(self.response.training[:, place]).any():
+        if np.isnan(self.inputs.training[:, place]).any():
             options[_BLANK] = "(blank)"
         code = int(np.nan_to_num(self.setting[place], nan=_BLANK))
         choice(column.name, options, code, lambda code: self._set(place, None if code == _BLANK else code))
 
     def _slider(self, place: int) -> None:
-        seen, name = self.response.training[:, place], self.response.encoding.names[place]
+        seen, name = self.inputs.training[:, place], self.inputs.encoding.names[place]
         low, high, step = slider_range(seen)
         value = None if np.isnan(self.setting[place]) else float(self.setting[place])
 
@@ -53,10 +53,13 @@ class Settings:
 
     def _set(self, place: int, value: float | None) -> None:
         self.setting[place] = np.nan if value is None else value
-        self._mark_outside()
+        self._follow()
         self.changed(place)
 
-    def _mark_outside(self) -> None:
-        outside = outside_columns(self.response.encoding, self.response.training, self.setting[None])[0]
+    def _follow(self) -> None:
+        if (place := self.inputs.balance) is not None:
+            self.setting[:] = self.inputs.balanced(self.setting[None])[0]
+            self.balance.text = f"{self.inputs.encoding.names[place]} is the balance: {self.setting[place]:g}"
+        outside = outside_columns(self.inputs.encoding, self.inputs.training, self.setting[None])[0]
         for place, row in self.rows.items():
             row.classes(**{"add" if outside[place] else "remove": "outside"})

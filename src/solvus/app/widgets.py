@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from nicegui import ui
 
+from solvus.errors import SolvusError
+
 Tone = Literal["good", "warning", "error", "plain"]
 FIELD = "outlined dense stack-label"
 _ICONS = {"good": "check_circle", "warning": "warning", "error": "error", "plain": "info"}
@@ -59,7 +61,15 @@ def choice(label: str, options: Any, value: Any, changed: Callable[[Any], Any], 
 
 
 def number(label: str | None, value: float | None, changed: Callable[[Any], Any], **more: Any) -> ui.number:
-    return ui.number(label, value=value, on_change=lambda event: changed(event.value), **more).props(FIELD)
+    return ui.number(label, value=value, on_change=lambda event: changed(event.value), **more).props(
+        f"{FIELD} step=any"
+    )
+
+
+def text_field(label: str, value: str, changed: Callable[[str], Any], example: str = "") -> ui.input:
+    """Reports its text on Enter or on leaving it, as half a text is seldom valid."""
+    field = ui.input(label, value=value, placeholder=example).props(FIELD)
+    return field.on("change", lambda: changed(field.value.strip()))
 
 
 def drop_zone(text: str, note: str, received: Callable[[list[ui.upload.FileUpload]], Any]) -> None:
@@ -67,8 +77,13 @@ def drop_zone(text: str, note: str, received: Callable[[list[ui.upload.FileUploa
         upload.reset()
         await received(event.files)
 
+    def failed() -> None:
+        upload.reset()
+        raise SolvusError("The files did not arrive. Drop a folder, or more than 1,000 files, as one zip file.")
+
     with box("drop"):
         upload = ui.upload(multiple=True, auto_upload=True, on_multi_upload=take).props("flat")
+        upload.on("failed", failed, args=[])
         with upload.add_slot("header"), box("drop-text"):
             ui.element("q-uploader-add-trigger")
             ui.icon("upload_file")

@@ -21,6 +21,7 @@ class Workspace:
         self.source: Source | None = None
         self.result: Result | None = None
         self.job: Job | None = None
+        self.memory: dict[str, Any] = {"more": False}  # which parts of the forms are unfolded
         self.version = 0  # rises whenever the page must be drawn again
         self._worker = Worker()
         self._scratch = tempfile.TemporaryDirectory(prefix="solvus-", ignore_cleanup_errors=True)

@@ -1,29 +1,93 @@
 """Data: what was read, what looks wrong, and the part that each column plays."""
 
+from copy import deepcopy
 from functools import partial
+from pathlib import Path
 
-from nicegui import ui
+from nicegui import background_tasks, run, ui
 
-from solvus.app.blocks import table_card
+from solvus.app.blocks import show_blocks
+from solvus.app.forms import StudyForm
+from solvus.app.guessing import source_as
 from solvus.app.pages.fit import start_fit
-from solvus.app.source import review
-from solvus.app.widgets import box, bullets, button, card, choice
+from solvus.app.review import Review, review
+from solvus.app.source import READING, Source
+from solvus.app.widgets import box, bullets, button, card, choice, hint, remark
 from solvus.app.workspace import Workspace
-from solvus.report.page import Table
+from solvus.curves.layouts import SUFFIXES
+
+_KINDS = {"table": "Table", "curves": "Curves", "signals": "Recordings"}
+_NOTES_IN_SIGHT = 5
 
 
 def show(workspace: Workspace) -> None:
-    source = workspace.source
-    assert source
-    inputs, lines = review(source)
-    with box("split"):
-        with card("Columns"):
-            choice(
-                "Targets", list(source.table), source.chosen("target"), partial(source.choose, "target"), multiple=True
-            )
-            choice("Inputs", list(source.table), inputs, partial(source.choose, "inputs"), multiple=True)
-            button("Fit", partial(start_fit, workspace), "play_arrow")
-        with box("stack"):
-            with card("Plan"):
-                bullets(lines)
-            table_card(Table(source.data.name, source.table), source.simulated)
+    assert workspace.source
+    _Data(workspace, workspace.source)
+
+
+class _Data:
+    def __init__(self, workspace: Workspace, source: Source) -> None:
+        self.workspace, self.source, self.asked, self.is_form_stale = workspace, source, 0, True
+        with box("split"):
+            with card():
+                with box("card-head"):
+                    kinds = ui.toggle(_KINDS, value=source.kind, on_change=lambda event: self._start_over(event.value))
+                    kinds.props("no-caps unelevated dense padding='4px 12px'").classes("kinds")
+                    ui.space()
+                    button("Fit", partial(start_fit, workspace), "play_arrow")
+                self.form = box("fields")
+            with box("stack") as self.findings:
+                hint("Reading…")
+        self._changed(True)
+
+    def _changed(self, redraw: bool) -> None:
+        self.asked, self.is_form_stale, self.workspace.problem = self.asked + 1, self.is_form_stale or redraw, ""
+        self.findings.classes("stale")
+        background_tasks.create(self._review(self.asked))
+
+    async def _review(self, asked: int) -> None:
+        found = await run.io_bound(review, deepcopy(self.source))
+        if found is None or asked != self.asked or self.form.is_deleted:  # overtaken by a later choice
+            return
+        if self.is_form_stale:
+            self.is_form_stale = False
+            with self.form.clear():
+                self._files(found)
+                StudyForm(self.source, found, self._changed, self.workspace.memory)
+        with self.findings.clear().classes(remove="stale"):
+            self._show(found)
+
+    def _files(self, found: Review) -> None:
+        source, tables = self.source, self._tables()
+        if len(tables) > 1 and source.data.is_file():
+            names = {str(path): path.name for path in tables}
+            choice("File", names, str(source.data), lambda path: self._start_over(source.kind, Path(path)))
+        if len(found.sheets) > 1:
+            sheet = source.reading.get("sheet")
+            choice("Sheet", found.sheets, sheet, lambda sheet: self._start_over(source.kind, source.data, sheet))
+
+    def _tables(self) -> list[Path]:
+        assert self.workspace.project
+        return [file for file in self.workspace.project.files if file.suffix.lower() in SUFFIXES]
+
+    def _start_over(self, kind: str, path: Path | None = None, sheet: str | None = None) -> None:
+        """Other data, or another kind of study, has other choices."""
+        source, tables = self.source, self._tables()
+        read = {name: source.reading[name] for name in READING if name in source.reading and path is None}
+        if path is None and kind == "curves" and len(tables) > 2:
+            path = source.data.parent
+        path = path or (source.data if source.data.is_file() else min(tables, key=lambda file: file.stat().st_size))
+        self.workspace.go()  # should the file not open, the page returns to what it was
+        self.workspace.source = source_as(kind, path, **read | ({"sheet": sheet} if sheet else {}))
+        self.workspace.source.simulated = source.simulated
+
+    def _show(self, found: Review) -> None:
+        remark(*((found.problem, "error") if found.problem else (found.plan, "good")))
+        for title, lines, tone in (("What looks wrong", found.oddities, "odd"), ("What was read", found.notes, "")):
+            if lines:
+                with card(title, tone):
+                    bullets(lines[:_NOTES_IN_SIGHT])
+                    if rest := lines[_NOTES_IN_SIGHT:]:
+                        with ui.expansion(f"{len(rest)} more").props("dense header-class=more"):
+                            bullets(rest)
+        show_blocks(found.blocks, self.source.simulated)

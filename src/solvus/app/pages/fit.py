@@ -5,12 +5,14 @@ from functools import partial
 import pandas as pd
 from nicegui import ui
 
-from solvus.app.blocks import grid, show_blocks
+from solvus.app.blocks import grid, show_blocks, show_verdict
 from solvus.app.project import Result
-from solvus.app.source import Source, model_names
+from solvus.app.source import Source
 from solvus.app.widgets import box, bullets, button, card, choice, hint, number
 from solvus.app.workspace import Workspace
-from solvus.options import as_list
+from solvus.curves.candidates import NAMES as CURVE_MODELS
+from solvus.formats.tables import read_table
+from solvus.learning.catalogue import model_names
 
 _EFFORTS = {"quick": "Quick", "normal": "Normal", "best": "Best"}
 _NOTES = "Choices made"
@@ -39,11 +41,19 @@ def start_fit(workspace: Workspace) -> None:
 
 def _controls(workspace: Workspace, source: Source) -> None:
     with card(), box("line"):
-        chosen = as_list(source.fit.get("models", []))
+        chosen = source.chosen("models")
         if all(isinstance(model, str) for model in chosen):
-            names = list(dict.fromkeys([*model_names(source.kind), *chosen]))
+            names = list(dict.fromkeys([*(CURVE_MODELS if source.kind == "curves" else []), *model_names(), *chosen]))
             label = "Models (none chosen: the default blend)"
-            choice(label, names, chosen, partial(source.choose, "models"), multiple=True).style("flex: 5")
+            choice(
+                label,
+                names,
+                chosen,
+                partial(source.choose, "models"),
+                multiple=True,
+                with_input=True,
+                new_value_mode="add-unique",
+            ).style("flex: 5")
         else:
             hint("The study sets the models; they are under More options on the Data page.").classes("grow")
         choice("Effort", _EFFORTS, source.fit.get("effort", "normal"), partial(source.choose, "effort"))
@@ -53,15 +63,13 @@ def _controls(workspace: Workspace, source: Source) -> None:
 
 def _report(workspace: Workspace, result: Result) -> None:
     page = result.page
-    with card(classes="verdict"):
-        for sentence in page.verdict:
-            ui.label(sentence)
+    show_verdict([*page.verdict, *result.findings])
     titles = [section.title for section in page.sections] + [_NOTES] * bool(page.notes)
     dialog = ui.dialog()
 
     def show_row(row: int) -> None:
         with dialog.clear(), card(f"Row {row}", "row-card"):
-            grid(_row(workspace, result, row))
+            grid(_row(result, row))
         dialog.open()
 
     def show_section(place: str) -> None:
@@ -82,12 +90,13 @@ def _report(workspace: Workspace, result: Result) -> None:
     show_section(first)
 
 
-def _row(workspace: Workspace, result: Result, row: int) -> pd.DataFrame:
+def _row(result: Result, row: int) -> pd.DataFrame:
     """The row's held-out prediction and, where the data is at hand, all its cells."""
     held_out = result.model.held_out
     lines = held_out[held_out["row"] == row].drop(columns="row") if "row" in held_out else held_out[:0]
     cells = [cell for line in lines.to_dict("records") for cell in line.items()]
-    source, study = workspace.source, result.study
-    if source and study and study.kind == "table" and (source.data, source.read) == (study.data, study.read):
-        cells += source.table.iloc[[row - 1]].to_dict("records")[0].items()
+    if (study := result.study) and study.kind != "curves" and study.data.exists():
+        if "table" not in result.forms:
+            result.forms["table"] = read_table(study.data, **study.read)
+        cells += result.forms["table"].iloc[[row - 1]].to_dict("records")[0].items()
     return pd.DataFrame(cells, columns=["column", "value"], dtype=object)

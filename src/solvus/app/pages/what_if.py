@@ -1,22 +1,28 @@
 """What if: move an input, and the prediction follows."""
 
 import asyncio
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from nicegui import background_tasks, ui
 
 from solvus.app.blocks import FigureCard
-from solvus.app.profiles import profile_figure, strongest_inputs, typical_setting
+from solvus.app.profiles import Inputs, profile_figure, strongest_inputs
 from solvus.app.project import Result
 from solvus.app.settings import Settings
 from solvus.app.widgets import box, card, choice, hint, link_button, remark
 from solvus.app.workspace import Workspace
 from solvus.columns.target import Response, predictions
-from solvus.report.page import Figure
+from solvus.explanation.slices import typical_row
+from solvus.report.curve_figures import predicted_curves
+from solvus.report.page import GREY, Figure, line
 from solvus.report.wording import amount, number
 
 _WHOLE_CURVE = "The whole curve"
+_CURVES_BEHIND = 25
 
 
 def show(workspace: Workspace) -> None:
@@ -29,10 +35,11 @@ class _WhatIf:
         self.workspace, self.model, self.is_stale = workspace, result.model, False
         self.responses: dict[str, Response] = result.model.responses
         self.first = next(iter(self.responses.values()))
+        self.inputs = Inputs(list(self.responses.values()))
         views = [_WHOLE_CURVE] * (self.model.kind == "curves") + list(self.responses)
         self.form = result.forms.setdefault("what if", {"view": views[0], "panels": {}})
         if "setting" not in self.form:
-            self.form["setting"] = typical_setting(self.first)
+            self.form["setting"] = typical_row(self.first)
         self.setting = self.form["setting"]
         with box("split"):
             with card(classes="settings"):
@@ -42,7 +49,7 @@ class _WhatIf:
                 hint("The blue part of each track was measured.")
                 if len(views) > 1:
                     choice("Plot", views, self.form["view"], self._choose_view).classes("view")
-                Settings(self.first, self.setting, self._moved)
+                Settings(self.inputs, self.setting, self._moved)
             with box("stack"):
                 self.readings = box("readings")
                 self.figure = FigureCard(self._figure(), self.model.simulated)
@@ -84,12 +91,28 @@ class _WhatIf:
     def _figure(self) -> Figure:
         view, panels = self.form["view"], self.form["panels"]
         if view == _WHOLE_CURVE:
-            from solvus.app.answers import curve_figure
-
-            return curve_figure(self.model, self.first.encoding.decode(self.setting[None]))
+            return self._whole_curve()
         if view not in panels:
-            panels[view] = strongest_inputs(self.responses[view], self.setting)
-        return profile_figure(self.responses[view], self.setting, panels[view])
+            panels[view] = strongest_inputs(self.responses[view], self.inputs, self.setting)
+        return profile_figure(self.responses[view], self.inputs, self.setting, panels[view])
+
+    def _whole_curve(self) -> Figure:
+        """Over the measured curves, which also hold the axes still while a slider moves."""
+        model = self.model
+        figure = predicted_curves(
+            model.predict(self.inputs.encoding.decode(self.setting[None])),
+            model.x,
+            model.y,
+            ["predicted, with its 90% band"],
+        )
+        return replace(figure, title="Predicted curve", traces=[self._measured, *figure.traces])
+
+    @cached_property
+    def _measured(self) -> dict[str, Any]:
+        curves = [curve for _, curve in self.model.measured.groupby("specimen")]
+        curves = curves[:: 1 + len(curves) // _CURVES_BEHIND]
+        x, y = (np.concatenate([[*curve[name], np.nan] for curve in curves]) for name in (self.model.x, self.model.y))
+        return line(x, y, "measured", line={"color": GREY, "width": 1}, opacity=0.35, hoverinfo="skip")
 
     def _show_readings(self) -> None:
         row = predictions(list(self.responses.values()), self.setting[None]).iloc[0]
