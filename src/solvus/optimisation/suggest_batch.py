@@ -38,7 +38,7 @@ def promising(
     levels = np.linspace(0, 1, count) if count > 1 else [1 / 3]
     for level, weight in tracked(zip(levels, weights, strict=True), "Choosing runs", count):
         boldness, taken = options.explore * (0.5 + level), np.vstack([planned, pool[chosen]])
-        remoteness = 0 if options.match else level * min(options.explore / 4, 1)
+        remoteness = 0 if options.match else level * min(0.3 * options.explore, 1)
         judged = prospects.judge(pool, boldness)
         for rounds_left in reversed(range(1 if is_listed else _ROUNDS)):
             points = features(pool)
@@ -84,7 +84,7 @@ def _ranked(judged: Judged, weights: Array, is_close: Mask, distance: Array, rem
     best, middle = np.nanquantile(losses, [0, 0.5], axis=0)
     behind = weights * (losses - best) / np.where(middle > best, middle - best, 1)
     violation = np.where(judged.chance >= FAIR_CHANCE, 0, judged.violation)
-    is_near = distance < remoteness * np.quantile(distance[violation == violation.min()], 0.95)
+    is_near = distance < remoteness * np.quantile(distance[violation == violation.min()], 0.99)
     return np.lexsort((behind.max(axis=1) + 0.05 * behind.sum(axis=1), is_near, violation, is_close))
 
 
