@@ -20,7 +20,7 @@ log = logging.getLogger("solvus")
 
 
 def read_curves(data: TableLike, index: TableLike | None = None, **options: Any) -> Family:
-    """The prepared curves (`.points`) and their `.settings`, as `fit_curves` would use them. It takes the same options."""
+    """The prepared curves (`.points`) and their `.settings`, as `fit_curves` would use them with these options."""
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     index_file = index_path(path, os.fspath(index)) if isinstance(index, str | os.PathLike) else None
     asked = CurveOptions.checked(index=_beside(index_file, path), **options)

@@ -84,7 +84,8 @@ def fit_family(family: Family) -> CurveFit:
     return CurveFit(
         samples.context, encoding, estimator, _band(held_out, samples, np.ones(len(samples), dtype=bool)), limits[0],
         tuple(family.settings.index), grouping, folds, samples.y, samples.point_y, family.stopped, validation.predicted,
-        half_width, _properties(family, samples, held_out, parts), tuple(_leaderboard(task, samples, validation, options.paper_validation)),
+        half_width, _properties(family, samples, held_out, parts),
+        tuple(_leaderboard(task, samples, validation, options.paper_validation)),
         _equations(task, samples, validation, fitted), family.histories, family.corrections,
     )  # fmt: skip
 
@@ -135,7 +136,8 @@ def _leaderboard(task: Task, samples: CurveSamples, validation: Validation, on_s
         return {} if predicted is None else curve_scores(predicted, samples.y, samples.point_y)
 
     lines = [
-        {"model": entry.name, **scores(entry.predicted), "seconds": entry.seconds, "weight": entry.weight, "failure": entry.failure}
+        {"model": entry.name, **scores(entry.predicted), "seconds": entry.seconds, "weight": entry.weight,
+         "failure": entry.failure}
         for entry in validation.entries
     ]  # fmt: skip
     for line, candidate in zip(lines, task.candidates, strict=True):

@@ -32,12 +32,11 @@ def history_of(
     kept = np.zeros(len(x), dtype=bool)
     kept[prepared.rows] = True
     shown = np.union1d(_thinned(np.flatnonzero(kept)), _thinned(np.flatnonzero(~kept & np.isfinite(x + y))))
-    channels = {
-        name: values for name in table
-        if name not in (axes.x, axes.y) and pd.api.types.is_numeric_dtype(table[name])
-        and np.isfinite(values := table[name].to_numpy(dtype=float, na_value=np.nan)[prepared.rows]).all() and np.ptp(values) > 0
-    }  # fmt: skip
-    temperature, rate = (), None
+    others = table.drop(columns=[axes.x, axes.y], errors="ignore").select_dtypes("number")
+    recorded = {name: others[name].to_numpy(dtype=float, na_value=np.nan)[prepared.rows] for name in others}
+    channels = {name: values for name, values in recorded.items() if np.ptp(values) > 0}  # a blank fails this too
+    temperature: tuple[float, ...] = ()
+    rate = None
     sensors = [name for name in channels if is_temperature(name) and not says(name, r"^p ?temp|set|program|nominal")]
     if sensors and axes.kind != "temperature":
         celsius = kelvin(channels[sensors[0]], sensors[0]) - 273.15

@@ -133,7 +133,7 @@ def _from_parts(parts: dict[str, tuple[Path, str | None]], options: CurveOptions
             records.notes.append(f'"{name}" cannot be used: {error}')
             continue
         records.tables[name], records.preambles[name] = sheet.table, sheet.preamble
-        remarks.update(re.sub(r"\d+", "#", note) for note in sheet.table.attrs.get("notes", []))
+        remarks.update(sheet.table.attrs.get("notes", []))
     for name in sorted(records.tables, key=lambda name: len(records.tables[name]))[:5]:
         if records.index is None and _adopt_index(records, records.tables[name], name):
             del records.tables[name]

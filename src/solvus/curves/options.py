@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, StrictStr, model_validator
 
 from solvus.curves.preparation import Step
 from solvus.curves.quantities import Kind, Loading, Measure
 from solvus.learning.defaults import Effort
 from solvus.options import Names, Options, as_list
 
-Size = Annotated[PositiveFloat | str | None, Field(union_mode="left_to_right")]  # a number, or the column that has it
+Size = PositiveFloat | StrictStr | None  # a number, or the column that has it
 Constant = Literal[
     "resistivity", "specific heat", "density", "modulus", "expansion", "yield stress", "melting temperature"
 ]  # fmt: skip

@@ -37,10 +37,14 @@ def fit_point_by_point(
 
 def shuffled_score(samples: CurveSamples, values: Regression, seed: int) -> float:
     """The RMSE on a fifth of the points, drawn from the very curves that were learned. It flatters."""
-    points = as_points(samples)
-    order = np.random.default_rng(seed).permutation(len(points))
-    test, training = points.take(order[: len(order) // 5]), points.take(order[len(order) // 5 :])
+    training, test = shuffled_split(as_points(samples), seed)
     return float(np.sqrt(np.mean((values(training, seed).predict(test.x) - test.y) ** 2)))
+
+
+def shuffled_split(points: Samples, seed: int) -> tuple[Samples, Samples]:
+    """Four fifths and one fifth, with no regard to the curves."""
+    order = np.random.default_rng(seed).permutation(len(points))
+    return points.take(order[len(order) // 5 :]), points.take(order[: len(order) // 5])
 
 
 def as_points(samples: CurveSamples, every: int = 1) -> Samples:

@@ -49,10 +49,7 @@ def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepa
     if "loading" not in skip and is_loading:
         end = _loading_end(x[rows], y[rows])
         was_held, rows = end < len(rows) - 1, keep("loading", slice(end + 1))
-    if "backwards" in skip:
-        rows = rows[np.argsort(x[rows], kind="stable")]
-    else:
-        rows = keep("backwards", ~_reversals(x[rows]))
+    rows = keep("backwards", np.argsort(x[rows], kind="stable") if "backwards" in skip else ~_reversals(x[rows]))
     rising, values = pooled(x[rows], y[rows])
     changes["backwards"] = changes.get("backwards", 0) + len(rows) - len(rising)
     _require_curve(rising, values, "after preparation it has")

@@ -146,12 +146,8 @@ class CurveFit:
             columns |= {
                 f"{own.name} {part}": getattr(own, part) for part in ("measured", "predicted", "lower", "upper")
             }
-        table = pd.DataFrame(columns)
-        return (
-            table.iloc[:, :1]
-            .join(self.encoding.decode(self.training), rsuffix=" (input)")
-            .join(table.iloc[:, 1:], lsuffix=" (input)")
-        )
+        settings = self.encoding.decode(self.training).rename(columns={name: f"{name} (input)" for name in columns})
+        return pd.DataFrame({"specimen": self.names, **settings, **columns})
 
 
 def curve_scores(predicted: Array, measured: Array, point_y: Array, *bounds: Array) -> Scores:

@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Mask
-from solvus.columns.cells import as_labels, label_key
+from solvus.columns.cells import as_labels, holds_numbers, label_key
 from solvus.columns.matching import find_column
 from solvus.columns.roles import guess_roles
 from solvus.curves.layouts import Records, index_rows, settings_in_names
 from solvus.curves.options import SIZES, CurveOptions
 from solvus.curves.quantities import LOAD, STRAIN, STRESS, is_temperature, is_time, is_travel, says
 from solvus.errors import SolvusError, listed, unknown
+from solvus.metallurgy.headers import split_header
 
 _STOPPED = r"^(stopped|run ?out|censored|interrupted|중단)$"
-_DIMENSION = r"^([abdhlw] ?[0of]?|(initial |final |gauge |gage )?(area|diameter|width|length|height|breadth))$"
+_SIZE = "(area|diameter|width|thickness|length|height|breadth)"
+_DIMENSION = rf"^([abdhlw] ?[0o]?|(initial |specimen |gauge |gage )?{_SIZE})$"
+_FINAL_DIMENSION = rf"^([abdhlw] ?f|final {_SIZE})$"
 _YES = {"1", "true", "yes", "y", "x", "stopped", "runout", "run-out", "예", "중단"}
 _NO = {"0", "false", "no", "n", "-", "failed", "broken", "ruptured", "아니오", "파단"}
 
@@ -62,7 +65,7 @@ def gather_settings(
     parts = [settings_in_names(options.pattern, names)] if options.pattern else []
     if index is not None:
         parts.append(_from_index(index, records, options))
-    stated = {label_key(name) for part in parts for name in part}
+    stated = {key for part in parts for name in part for key in _spellings(name)}
     parts.append(_constant_columns(records, options, axes, stated))
     offered = list(
         parts[0] if options.pattern and index is None else dict.fromkeys(name for part in parts for name in part)
@@ -82,8 +85,10 @@ def choose_inputs(settings: pd.DataFrame, offered: list[str], options: CurveOpti
         is_shared = role.kind in ("source", "group", "alloy") and settings[name].nunique() <= len(settings) / 3
         if options.pattern and f"{{{name}}}" in options.pattern:
             inputs.append(name)
-        elif says(name, _DIMENSION):
-            notes.append(f'"{name}" is not an input: it looks like a dimension of the specimen.')
+        elif says(name, _FINAL_DIMENSION) or (says(name, _DIMENSION) and _is_one_size(settings[name])):
+            notes.append(f'"{name}" is not an input: it looks like a measured dimension of the specimen.')
+        elif twin := next((other for other in inputs if _same_two_levels(settings[name], settings[other])), None):
+            notes.append(f'"{name}" is not an input: its two values only repeat those of "{twin}".')
         elif role.kind == "input" or is_shared:
             inputs.append(name)
         else:
@@ -129,23 +134,38 @@ def _from_index(index: pd.DataFrame, records: Records, options: CurveOptions) ->
 def _constant_columns(records: Records, options: CurveOptions, axes: tuple[str, str], stated: set[str]) -> pd.DataFrame:
     """A setting may stand in every row of its specimen, or only in one."""
     headers = dict.fromkeys(name for table in records.tables.values() for name in table if name not in axes)
-    asked = set()
-    for name in [*(options.inputs or []), options.group or ""]:
-        if name and label_key(name) not in stated:
-            asked |= {find_column(name, headers)} if label_key(name) in map(label_key, headers) else set()
+    asked = {
+        key
+        for name in [*(options.inputs or []), *filter(None, [options.group])]
+        if (key := label_key(name)) not in stated
+    }
     columns = {}
     for header in headers:
         cells = {name: table[header] for name, table in records.tables.items() if header in table}
         varying = [name for name, own in cells.items() if _changes(own)]
         if not varying:
             columns[header] = {name: next(iter(own.dropna()[:1]), np.nan) for name, own in cells.items()}
-        elif header in asked or (not options.inputs and not stated and len(varying) <= len(cells) / 5):
+        elif asked & _spellings(header) or (not options.inputs and not stated and len(varying) <= len(cells) / 5):
             values = listed(as_labels(cells[varying[0]]).dropna().unique(), most=3)
             raise SolvusError(
-                f'The setting "{header}" varies within {listed(varying, most=5)} ({values}). A setting has one value per '
-                "test: correct it, give its nominal value, or give different tests different names."
+                f'The setting "{header}" varies within {listed(varying, most=5)} ({values}). A setting has one value '
+                "per test: correct it, give its nominal value, or give different tests different names."
             )
     return pd.DataFrame(columns, list(records.tables))
+
+
+def _spellings(header: str) -> set[str]:
+    return {label_key(header), label_key(split_header(header).label)}
+
+
+def _same_two_levels(cells: pd.Series, label: pd.Series) -> bool:
+    codes, others = (pd.factorize(own)[0] for own in (cells, label))
+    return not holds_numbers(label) and codes.max() == 1 and np.array_equal(codes, others)
+
+
+def _is_one_size(cells: pd.Series) -> bool:
+    """Scatter about a nominal size. As an input, it would pass repeats off as new conditions."""
+    return pd.api.types.is_numeric_dtype(cells) and bool(0 < cells.max() < 1.1 * cells.min())
 
 
 def _changes(cells: pd.Series) -> bool:
