@@ -75,9 +75,11 @@ def test_few_neighbours():
 
 
 def test_a_group_that_is_off_takes_only_a_few_lines(alloys):
-    alloys.loc[24:29, "HV"] += 25
+    off_centre = np.hypot(alloys["Mg (wt%)"] - 0.5, alloys["Si (wt%)"] - 0.5)
+    planted = alloys.index[off_centre == off_centre.min()]  # an alloy at the edge would also have few neighbours
+    alloys.loc[planted, "HV"] += 25
     worst = worst_rows(solvus.fit(alloys, "HV", effort="quick").fit.targets[0])
-    assert np.flatnonzero(worst["row"].between(25, 30)).tolist() == [0, 1, 2]
+    assert np.flatnonzero(worst["row"].isin(planted + 1)).tolist() == [0, 1, 2]
     assert set(worst["likely cause"][:3]) == {"whole group is off"}
 
 

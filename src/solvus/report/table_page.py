@@ -7,6 +7,7 @@ from solvus.learning.leaderboard import baseline_entry, scores_of
 from solvus.learning.splits import same_rows, split_groups
 from solvus.report import data_figures, score_figures
 from solvus.report.diagnostics import diagnostics_section
+from solvus.report.explanation_page import glance_section
 from solvus.report.learning_figure import learning_sentence
 from solvus.report.page import Figure, Page, Section, Table
 from solvus.report.paper_scores import paper_table
@@ -27,7 +28,8 @@ def table_page(fit: TableFit) -> Page:
 
 
 def _sections(fit: TargetFit) -> list[Section | None]:
-    return [_accuracy(fit), diagnostics_section(fit), *search_sections(fit, f"Searches: {fit.name}")]
+    glance = glance_section(fit.response, pd.Index(fit.rows + 1, name="row"))
+    return [_accuracy(fit), glance, diagnostics_section(fit), *search_sections(fit, f"Searches: {fit.name}")]
 
 
 def _accuracy(fit: TargetFit) -> Section:
