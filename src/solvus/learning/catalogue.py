@@ -67,7 +67,9 @@ def settings_described(text: str) -> list[dict[str, str]]:
     name, typed = split_model(text)
     if name == AUTO or name in SETS:
         return []
-    values = split_model(PRESETS.get(name, name))[1] | typed
+    recipe = recipe_for(name, typed)
+    values = split_model(PRESETS.get(name, name))[1] | typed | {key: written(one) for key, one in recipe.given.items()}
+    values.setdefault("search", recipe.plan.method if recipe.plan else "")
     return [
         {
             "name": key, "value": values.get(key, written(setting.default)),

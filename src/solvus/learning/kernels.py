@@ -29,6 +29,13 @@ def exponential(squares: Array) -> tuple[Array, Array]:
     return value, value / (-2 * distance)
 
 
+def matern12(squares: Array) -> tuple[Array, Array]:
+    """The exponential kernel with its cusp. Under a very long length scale, rounding would make it smooth."""
+    distance = np.sqrt(squares)
+    value = np.exp(-distance)
+    return value, value / (-2 * np.maximum(distance, 1e-12))
+
+
 def matern32(squares: Array) -> tuple[Array, Array]:
     distance = np.sqrt(3 * squares)
     decay = np.exp(-distance)
@@ -55,6 +62,7 @@ def rational_quadratic(squares: Array, shape: float) -> tuple[Array, Array]:
 
 KERNELS: dict[str, Callable[[Array], tuple[Array, Array]]] = {
     "exponential": exponential,
+    "matern12": matern12,
     "matern32": matern32,
     "matern52": matern52,
     "squared exponential": squared_exponential,

@@ -16,7 +16,7 @@ SVM_ROWS = 5000
 LIKELIHOOD_ROWS = 600
 DEGREES = {"linear": 1, "quadratic": 2, "cubic": 3}
 PROCESS_KERNELS = {
-    "squared-exponential": "squared exponential", "matern": "matern52", "exponential": "exponential",
+    "squared-exponential": "squared exponential", "matern": "matern52", "exponential": "matern12",
     "rational-quadratic": "rational quadratic",
 }  # fmt: skip
 _LEAST_NOISE = 1e-4  # a variance: 1% of the target's standard deviation

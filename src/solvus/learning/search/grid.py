@@ -11,7 +11,7 @@ from solvus.learning.search.space import Point
 from solvus.learning.search.trials import Trial, Trials, ranked
 
 MOST_POINTS = 2000  # of a grid that has no budget
-_COARSE_SHARE = 12  # halving starts with about one point in so many
+_COARSE_SHARE = 7  # halving starts with about one point in so many
 _LEADERS = 4  # and looks closer around so many points
 
 Cell = tuple[int, ...]  # a place on each axis
