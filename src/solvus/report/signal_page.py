@@ -20,7 +20,10 @@ _MOST_RUNS_DRAWN = 60
 
 
 def signal_page(fit: SignalFit) -> Page:
-    sections = [Section("Sensors", [*_fusion(fit), _sensors(fit)]), Section("Unfamiliar runs", [_anomalies(fit)])]
+    sections = [
+        Section("Sensors", [*fusion_figures(fit), _sensors(fit)]),
+        Section("Unfamiliar runs", [_anomalies(fit)]),
+    ]
     if fit.target is None:
         return Page("Anomaly score of recordings", signal_verdict(fit), sections[::-1])
     confounding = Section("Does anything else predict the label?", [_confounders(fit)])
@@ -107,7 +110,7 @@ def _along_the_runs(fit: SignalFit) -> Figure:
     return Figure("Defect probability along each run", traces, layout, numbers, "Held-out predictions.", wide=True)
 
 
-def _fusion(fit: SignalFit) -> list[Block]:
+def fusion_figures(fit: SignalFit) -> list[Block]:
     if not fit.alone or fit.target is None or fit.validation is None:
         return []
     heading, factor = _unit(fit, scores.BALANCED if fit.target.classes else scores.ERROR)
@@ -116,7 +119,8 @@ def _fusion(fit: SignalFit) -> list[Block]:
     }
     values, lower, upper = (factor * np.array([own[place] for own in found.values()]) for place in range(3))
     numbers = pd.DataFrame({"sensor": list(found), heading: values, "90% from": lower, "to": upper})
-    bars = {"type": "bar", "x": list(found), "y": values, "marker": {"color": [COLOURS[0]] * len(fit.alone) + [COLOURS[1]]},
+    colours = [COLOURS[0]] * len(fit.alone) + [COLOURS[1]]
+    bars = {"type": "bar", "x": list(found), "y": values, "marker": {"color": colours},
             "error_y": {"array": upper - values, "arrayminus": values - lower, "thickness": 1}}  # fmt: skip
     caption = "Each is fitted and validated on the same folds. The lines are 90% ranges."
     return [
@@ -135,7 +139,7 @@ def _sensors(fit: SignalFit) -> Table:
     rows = [
         {"sensor": sensor.name, "kind": sensor.kind, "channels": ", ".join(sensor.channels),
          "rate": hertz(sensor.rate) if sensor.rate else "", "offset (s)": rig.offsets.get(sensor.column, 0.0),
-         "features": rig.widths[sensor.name], "families": ", ".join(sensor.families)}
+         "features": (rig.features["sensor"] == sensor.name).sum(), "families": ", ".join(sensor.families)}
         for sensor in rig.sensors
     ]  # fmt: skip
     return Table("What the model reads", pd.DataFrame(rows), "New recordings must have these channels and rates.")

@@ -31,7 +31,7 @@ def timeline(lines: Sequence[dict[str, Any]], threshold: float | None = None) ->
     look = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "fillcolor": GREY, "opacity": 0.25, "line": {"width": 0}}
     shapes = [look | {"x0": starts[own].min(), "x1": ends[own].max()} for own in spells.groupby(spells).groups.values()]
     layout = axes(
-        "Position along the weld (mm)" if unit else "Time (s)", shown[0].capitalize() if len(shown) == 1 else "Probability",
+        "Position along the weld (mm)" if unit else "Time (s)", shown[0] if len(shown) == 1 else "probability",
         xaxis={"range": [starts.min(), ends.max()]}, yaxis={"range": [-0.03, 1.03]} if is_share else {}, shapes=shapes,
     )  # fmt: skip
     return Figure(

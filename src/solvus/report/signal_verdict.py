@@ -21,9 +21,8 @@ def signal_verdict(fit: SignalFit) -> list[str]:
         first = [*_confounding(fit), *_no_better_than_guessing(fit), *_accuracy(fit), *_parts(fit), *_fusion(fit)]
         if fit.papers:
             first.append(paper_sentence(fit.papers, fit.target.name, "windows"))
-        first.append(
-            f"{scores.doubted_share(fit).value:.0%} of the held-out runs were unlike the others, and would get no verdict."
-        )
+        doubted = scores.doubted_share(fit).value
+        first.append(f"{doubted:.0%} of the held-out runs were unlike the others, and would get no verdict.")
     windows = f"{len(fit.measured)} windows of " if fit.detector.rig.clock.window else ""
     last = [f"Learned from {windows}{fit.run_count} runs in {fit.group_count} groups. {fit.grouping.rule}"]
     if fit.group_count < FEW_GROUPS and fit.target:

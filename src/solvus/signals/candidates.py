@@ -12,8 +12,10 @@ from solvus.arrays import Array, Indices
 from solvus.learning import learners
 from solvus.learning.catalogue import candidates_for
 from solvus.learning.defaults import Effort
+from solvus.learning.predictors import Linear
 from solvus.learning.samples import Candidate, Layout, Predictor, Samples
 from solvus.learning.scaling import fit_scaled
+from solvus.signals.features import CONVOLUTIONS
 from solvus.storable import storable
 
 _MOST_WINDOWS = {"quick": 1500, "normal": 4000, "best": 12000}  # that one default candidate learns from
@@ -50,10 +52,10 @@ class HitClasses:
 def window_candidates(
     models: Sequence[Any], features: pd.DataFrame, samples: Samples, effort: Effort, hit_classes: bool
 ) -> list[Candidate]:
-    """`features` are the rows of the rig's features that may be used. Models named by the user get all of them."""
+    """`features` are the rows of the rig's features that may be used."""
     candidates = _defaults(features, effort) if "auto" in models else []
     if named := [model for model in models if model != "auto"]:
-        columns = features.index.to_numpy()
+        columns = readable(features).index.to_numpy()
         own = candidates_for(named, _cut(samples, columns), effort)
         candidates += [replace(one, fit=partial(_fit_on, fit=one.fit, columns=columns)) for one in own]
     return (
@@ -61,20 +63,52 @@ def window_candidates(
     )
 
 
+def layout_of(features: pd.DataFrame) -> Layout:
+    """Convolutions count as derived, which keeps them out of distances between windows."""
+    return Layout((0,) * len(features), len(features) - len(readable(features)))
+
+
+def readable(features: pd.DataFrame) -> pd.DataFrame:
+    """All but the convolutions, unless there is nothing else."""
+    others = features[features["family"] != CONVOLUTIONS]
+    return others if len(others) else features
+
+
 def _defaults(features: pd.DataFrame, effort: Effort) -> list[Candidate]:
-    trees = partial(fit_scaled, learner=partial(learners.extra_trees, count=_TREES[effort], share=0.2), logs=False)
+    """Envelope peaks do not change with loudness or mounting, so they carry over to new set-ups best."""
+    trees = partial(fit_scaled, learner=partial(_trees, count=_TREES[effort]), logs=False)
     linear = partial(fit_scaled, learner=learners.ridge)
 
-    def member(name: str, prior: float, fit: Fit, columns: pd.Index) -> Candidate:
-        return Candidate(name, partial(_fit_on, fit=fit, columns=columns.to_numpy(), most=_MOST_WINDOWS[effort]), prior)
+    def member(name: str, prior: float, fit: Fit, own: pd.DataFrame) -> Candidate:
+        return Candidate(
+            name, partial(_fit_on, fit=fit, columns=own.index.to_numpy(), most=_MOST_WINDOWS[effort]), prior
+        )
 
-    readable = features[features["family"] != "convolutions"]
-    members = [member("extra trees", 1.0, trees, readable.index), member("linear", 1.0, linear, readable.index)]
-    members = members if len(readable) else []
-    if features["family"].nunique() > 1 or not members:
-        for family, own in features.groupby("family", sort=False):
-            members.append(member(f"linear on {family}", 0.3, linear, own.index))
+    members = [member("extra trees", 1.0, trees, readable(features)), member("linear", 1.0, linear, readable(features))]
+    for family, own in features.groupby("family", sort=False):
+        if family == CONVOLUTIONS:
+            members.append(member(f"ridge on {family}", 1.5, partial(fit_scaled, learner=_wide_ridge, logs=False), own))
+        elif family == "envelope":
+            members += [
+                member(f"{name} on {family}", 0.5, fit, own)
+                for name, fit in (("linear", linear), ("extra trees", trees))
+            ]
+        elif 1 < len(own) < len(readable(features)):
+            members.append(member(f"linear on {family}", 0.1, linear, own))
     return members
+
+
+def _trees(samples: Samples, seed: int, count: int) -> Predictor:
+    share = samples.x.shape[1] ** -0.5
+    return learners.extra_trees(samples, seed, count=count, share=share if samples.classes else max(share, 0.15))
+
+
+@learners.on_indicators
+def _wide_ridge(samples: Samples, seed: int) -> Predictor:
+    """For more features than windows, solved in the space of the windows."""
+    x, mean = samples.x, samples.y.mean(axis=0)
+    penalty = x.shape[1] * (0.1 if samples.classes else 1.0)  # a measured number is noisier than a label
+    return Linear(x.T @ np.linalg.solve(x @ x.T + penalty * np.eye(len(x)), samples.y - mean), np.asarray(mean))
 
 
 def _cut(samples: Samples, columns: Indices) -> Samples:

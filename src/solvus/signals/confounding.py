@@ -62,7 +62,7 @@ def suspects(
 
 
 def confounders(found: dict[str, pd.DataFrame], y: Array, classes: int, folds: Array, seed: int) -> list[Confounder]:
-    """Each suspect is tried as the only input of a forest, on runs that it has not seen. `y` and `folds` are per run."""
+    """Each suspect is tried as the only input of a forest, on runs it has not seen. `y` and `folds` are per run."""
     forest = Candidate("forest", partial(fit_scaled, learner=partial(learners.extra_trees, count=20, share=1.0)))
     results = []
     for name, cells in found.items():

@@ -14,9 +14,10 @@ from solvus.learning.classes import ClassCalibration
 from solvus.learning.learn import Task, learn
 from solvus.learning.paper_validation import paper_scores
 from solvus.learning.splits import grouped_folds
-from solvus.signals.candidates import window_candidates
+from solvus.signals.candidates import layout_of, readable, window_candidates
 from solvus.signals.confounding import Confounder, confounders, suspects
 from solvus.signals.detector import Detector
+from solvus.signals.features import CONVOLUTIONS
 from solvus.signals.novelty import fit_novelty
 from solvus.signals.parts import fit_parts, part_labels
 from solvus.signals.result import SignalFit
@@ -24,7 +25,7 @@ from solvus.signals.selection import Selection
 from solvus.signals.training import Training, read_training
 
 _DOUBTED = 0.02  # the share of normal runs that may be taken for strange
-_KEPT_WINDOWS = 500  # in the model, as the background of explanations and for the width of intervals
+_KEPT_WINDOWS = 300  # in the model, as the background of explanations and for the width of intervals
 _MOST_COMPARED = 8
 
 
@@ -48,10 +49,13 @@ def fit_recordings(selection: Selection) -> SignalFit:
     if isinstance(estimator.calibration, ClassCalibration):
         decision = replace(decision, frequencies=estimator.calibration.frequencies)
     decision, parts = fit_parts(decision, validation, samples.y, runs, (options.recall, options.false_alarms))
-    kept = replace(estimator.neighbourhood, x=samples.x[:: -(-len(samples) // _KEPT_WINDOWS)])
+    if samples.layout.derived and not any(name.endswith(CONVOLUTIONS) for name in estimator.names):
+        rig = rig.without_convolutions()
+    some = samples.x[:: -(-len(samples) // _KEPT_WINDOWS), : len(rig.features)]
+    kept = replace(estimator.neighbourhood, x=some.astype(np.float32))
     encoding = Encoding(tuple(Column(name) for name in rig.features["feature"]))
     response = Response(target, encoding, replace(estimator, neighbourhood=kept))
-    fit = replace(fit, detector=replace(detector, decision=decision, response=response), validation=validation)
+    fit = replace(fit, detector=replace(detector, rig=rig, decision=decision, response=response), validation=validation)
     alone = tuple(_each_alone(selection, training, target, folds)) if options.compare_sensors else ()
     return replace(fit, parts=parts, alone=alone, confounders=_confounders(selection, training, fit), papers=papers)
 
@@ -72,14 +76,13 @@ def _each_alone(
     by = "sensor" if features["sensor"].nunique() > 1 else "channel"
     if 1 < features[by].nunique() <= _MOST_COMPARED:
         for name, own in features.groupby(by, sort=False):
-            part = replace(samples, x=samples.x[:, own.index], layout=replace(samples.layout, levels=(0,) * len(own)))
+            part = replace(samples, x=samples.x[:, own.index], layout=layout_of(own))
             task = _task(selection, replace(training, samples=part), target, own.reset_index(drop=True))
             yield str(name), learn(task, part, folds)[1].predicted
 
 
 def _novelty_parts(features: pd.DataFrame) -> dict[str, Indices]:
-    readable = features[features["family"] != "convolutions"]
-    parts = (readable if len(readable) else features).groupby(["channel", "family"], sort=False)
+    parts = readable(features).groupby(["channel", "family"], sort=False)
     return {f"{channel} ({family})": own.index.to_numpy() for (channel, family), own in parts}
 
 

@@ -53,7 +53,7 @@ def fit_parts(
         stretches = [*(2**power for power in range(longest.bit_length()) if 2**power < longest), longest]
     pooled = {
         stretch: np.array([
-            rule_for(place, replace(decision, stretch=stretch)).pooled(outputs[own]) for place, own in enumerate(members)
+            rule_for(at, replace(decision, stretch=stretch)).pooled(outputs[own]) for at, own in enumerate(members)
         ])
         for stretch in stretches
     }  # fmt: skip

@@ -25,7 +25,7 @@ class Recorded:
 
 
 def read_runs(rig: Rig, runs: Sequence[Run], rates: Mapping[str, float]) -> list[Recorded]:
-    rig.widths  # noqa: B018  (worked out once, before the rig is shared)
+    rig.blocks  # noqa: B018  (worked out once, before the rig is shared)
     return run_all([partial(_read_run, rig, run, rates) for run in runs], "Reading recordings")
 
 

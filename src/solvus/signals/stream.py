@@ -9,7 +9,6 @@ import numpy as np
 from solvus.arrays import Array
 from solvus.formats.recordings.channels import Recording
 from solvus.signals.clock import TICK
-from solvus.signals.features import feature_values
 from solvus.signals.feeds import Feed, HitFeed, feed_for
 from solvus.signals.health import vital_signs
 from solvus.signals.rig import Rig
@@ -98,21 +97,21 @@ class Stream:
         return latest + (self.clock.window or 1e-6) - 2 * TICK
 
     def _window(self, start: float, end: float) -> Window:
-        features, signs, faults, hits = [np.empty(0)], [np.empty((0, 2))], [], 0
+        cuts, signs, faults, hits = [], [np.empty((0, 2))], [], 0
         for feed in self.feeds:
             sensor, (x, fault) = feed.sensor, feed.cut(start, end)
             is_short = feed.reached < end - TICK and (sensor.detection or (feed.starts and (fault or x is None)))
             if not feed.heard or (is_short and "lacks" not in fault):
                 fault = "is late" if not feed.is_closed else "stopped early" if feed.heard else "sent no data"
             faults += [f"{sensor.name} {fault}"] if fault else []
-            features += [np.full(self.rig.widths[sensor.name], np.nan)] if x is None else feature_values(sensor, x)
+            cuts.append(x)
             if sensor.kind == "hits":
                 hits += 0 if x is None else x.shape[1]
             else:
                 signs.append(vital_signs(sensor, x))
         self._number += 1
         self._forget((self.clock.bounds(self._number, self.origin) or (end,))[0])
-        return Window(start, end, np.concatenate(features, dtype=float), np.concatenate(signs), hits, tuple(faults))
+        return Window(start, end, self.rig.values(cuts), np.concatenate(signs), hits, tuple(faults))
 
     def _forget(self, before: float) -> None:
         for feed in self.feeds:

@@ -9,10 +9,10 @@ import pandas as pd
 from solvus.arrays import Array, Indices
 from solvus.columns.groups import Grouping, named_groups
 from solvus.errors import SolvusError, listed
-from solvus.learning.samples import Layout
 from solvus.learning.splits import joined, same_rows
-from solvus.signals.candidates import Windows
+from solvus.signals.candidates import Windows, layout_of
 from solvus.signals.clock import Clock
+from solvus.signals.features import CONVOLUTIONS
 from solvus.signals.health import Health, fit_health
 from solvus.signals.labels import run_label, stretch_labels
 from solvus.signals.reading import Recorded, read_runs
@@ -20,11 +20,12 @@ from solvus.signals.result import WindowIndex
 from solvus.signals.rig import Rig
 from solvus.signals.runs import locate
 from solvus.signals.selection import Selection
+from solvus.signals.sensors import Sensor
 from solvus.signals.stream import Window
 from solvus.signals.survey import detecting, survey
 
 # Past this many windows, convolutions would be most of the memory and time of a fit.
-_MOST_CONVOLVED = 10_000
+_MOST_CONVOLVED = 6000
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def read_training(selection: Selection) -> Training:
         raise SolvusError(
             f'No usable window is left of {listed(lost) or "any other value"} in "{selection.target.name}".'
         )
-    samples = Windows(x, y, grouping.numbers, Layout((0,) * x.shape[1]), classes, (hits > 0).astype(int))
+    samples = Windows(x, y, grouping.numbers, layout_of(rig.features), classes, (hits > 0).astype(int))
     rows = np.array([run.rows[0] for run in selection.runs])[runs]
     index = WindowIndex(runs, rows, *np.array([(window.start, window.end) for window in windows]).T, hits)
     clock = _learned_clock(rig.clock, [recorded[number] for number in np.unique(runs)])
@@ -62,7 +63,10 @@ def read_training(selection: Selection) -> Training:
 
 
 def _rig(selection: Selection) -> tuple[Rig, pd.DataFrame]:
-    options, sensors, rates, lone = selection.options, [], {}, []
+    options, seconds = selection.options, 0.0
+    sensors: list[Sensor] = []
+    rates: dict[str, list[float]] = {}
+    lone: list[str] = []
     for column in options.sensors or []:
         found = survey(selection.runs, column, options, selection.notes)
         sensors += found.sensors
@@ -72,14 +76,18 @@ def _rig(selection: Selection) -> tuple[Rig, pd.DataFrame]:
             path = locate(selection.table, idle, f'the idle recording of "{column}"') if idle else None
             sensors.append(detecting(found.sensors, options, path))
             selection.notes.append(f'Hits in "{column}" start above {sensors[-1].detection["threshold"]:.1f} dB.')
-        windows = len(selection.runs) * found.seconds / (options.window or np.inf) / (1 - options.overlap)
-        if windows > _MOST_CONVOLVED and "convolutions" not in options.features:
-            sensors = [replace(one, families=tuple(f for f in one.families if f != "convolutions")) for one in sensors]
+        seconds = max(seconds, found.seconds)
     for column in options.sensors or []:
         if not any(sensor.families for sensor in sensors if sensor.column == column):
             raise SolvusError(f'None of the features {listed(options.features)} suits what "{column}" holds.')
     clock = Clock(options.window, options.overlap, options.span)
-    return Rig(tuple(sensors), clock, dict(options.offsets), options.speed, tuple(lone)), pd.DataFrame(rates)
+    rig = Rig(tuple(sensors), clock, dict(options.offsets), options.speed, tuple(lone))
+    windows = len(selection.runs) * max(seconds / (options.window or np.inf) / (1 - options.overlap), 1)
+    if CONVOLUTIONS not in options.features and (
+        windows > _MOST_CONVOLVED or "auto" not in options.models or not selection.target
+    ):
+        rig = rig.without_convolutions()
+    return rig, pd.DataFrame(rates)
 
 
 def _labels(selection: Selection, number: int, recorded: Recorded) -> Array:

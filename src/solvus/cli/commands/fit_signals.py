@@ -74,12 +74,13 @@ def fit_signals(
     columns = arg.names(sensors, headers) or sensor_columns(table)
     if (gain is not None or hit_times) and not hits:
         raise SolvusError("--gain and --hit-times belong to --hits.")
+    chosen = sensor.by_sensor(channels, "--channels", columns)
     options = arg.given(
         target=target, sensors=arg.names(sensors, headers), group=group, window=window, overlap=overlap,
         span=span and _numbers(span, "--span", 2), stretches=arg.names(stretches, headers),
         speed=arg.number_or_text(speed), rates=sensor.numbers(rate, "--rate", columns),
         offsets={name: arg.number_or_text(own) for name, own in sensor.by_sensor(offset, "--offset", columns).items()},
-        channels={name: arg.names([own], []) for name, own in sensor.by_sensor(channels, "--channels", columns).items()},
+        channels={name: arg.names([own], []) for name, own in chosen.items()},
         hits={name: _hits(own, gain, hit_times) for name, own in sensor.by_sensor(hits, "--hits", columns).items()},
         features=arg.names(features, []), lines=arg.pairs(line, "--line"),
         bands=[_numbers(own, "--band", 2) for own in band or []], classes=classes, sound=sound,
@@ -87,7 +88,7 @@ def fit_signals(
         settings=arg.names(settings, headers), hit_classes=hit_classes, compare_sensors=compare_sensors,
         paper_validation=paper_validation, models=models, effort=effort, seed=seed,
     )  # fmt: skip
-    run_and_show(Study(kind="signals", data=runs, read=read, fit=options), out, overwrite, as_json)
+    run_and_show(Study(kind="signals", data=runs, read=read, fit=options), out, overwrite, as_json, table)
 
 
 def _numbers(text: str, flag: str, count: int) -> list[float]:

@@ -35,6 +35,7 @@ SETS = {
     "auto": ("levels", "spectrum", "envelope", "convolutions", "ratios", "continuum", "hits", "activity"),
     "paper": ("bands", "lines", "hits"),  # Kim, Lee and Lee (2024): 50, 50 and 12 features
 }
+CONVOLUTIONS = "convolutions"  # thousands of features that nobody can read; they are kept only if the blend uses them
 WHOLE_RUN = ("shape", "duration")  # they join "auto" when the run is the sample
 
 PAPER_BANDS = tuple((low * 1e4, (low + 1) * 1e4) for low in range(10))
@@ -54,7 +55,3 @@ def families_named(names: Sequence[str]) -> list[str]:
 def feature_names(sensor: Sensor, family: str) -> list[str]:
     rows = {"waveform": len(sensor.channels), "spectra": len(sensor.wavelengths), "hits": len(hit_lists.ROWS)}
     return list(FAMILIES[family].compute(sensor, np.zeros((rows[sensor.kind], sensor.length), np.float32)).names)
-
-
-def feature_values(sensor: Sensor, x: Array) -> list[Array]:
-    return [FAMILIES[family].compute(sensor, x).values.ravel() for family in sensor.families]

@@ -13,7 +13,7 @@ from solvus.signals.sensors import Sensor
 
 _PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 _PARTS = 16
-_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 8, 48, 2048
+_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 2048
 
 
 def band_statistics(sensor: Sensor, x: Array) -> Features:
@@ -33,7 +33,6 @@ def levels(sensor: Sensor, x: Array) -> Features:
     """The level and the distribution of the samples. Percentiles are in standard deviations from the mean."""
     mean, deviation, z = _standardised(x)
     squares, steps = z * z, np.diff(z)
-    places = np.round(np.array(_PERCENTILES) / 100 * (z.shape[1] - 1)).astype(int)
     columns = {
         "mean ({unit})": mean,
         "level (dB re 1 {unit})": 20 * np.log10(deviation + 1e-15),
@@ -41,7 +40,7 @@ def levels(sensor: Sensor, x: Array) -> Features:
         "log kurtosis": np.log(np.maximum(np.vecdot(squares, squares) / z.shape[1], 1)),
         "roughness (dB)": decibels(np.sqrt(np.vecdot(steps, steps) / z.shape[1])),
         "mean crossings (1/s)": np.count_nonzero(np.diff(z > 0), axis=1) * sensor.rate / z.shape[1],
-        **{f"percentile {share} (σ)": own for share, own in zip(_PERCENTILES, np.sort(z)[:, places].T, strict=True)},
+        **{f"percentile {share} (σ)": own for share, own in zip(_PERCENTILES, _percentiles(z).T, strict=True)},
     }
     names = (f"{channel} {name.format(unit=unit or 'unit')}" for channel, unit in sensor.labels for name in columns)
     return Features(names, np.column_stack(list(columns.values())))
@@ -99,26 +98,26 @@ def duration(sensor: Sensor, x: Array) -> Features:
 
 
 def convolutions(sensor: Sensor, x: Array) -> Features:
-    """Responses to fixed random kernels at several dilations, in the manner of ROCKET (Dempster et al., 2020).
+    """Percentiles of the responses to fixed random kernels at several dilations, after ROCKET (Dempster et al., 2020).
 
     Nothing is fitted, so nothing can leak between folds. The cost is bounded by responding at spaced positions only.
     """
     z, kernels = _standardised(x)[2], _kernels(min(16, max(2, _KERNELS // len(x))))
-    dilations, parts = np.unique(np.geomspace(1, max(sensor.length // 16, 1), _DILATIONS).astype(int)), []
+    dilations, parts = np.unique(np.geomspace(1, max(sensor.length // 10, 1), _DILATIONS).astype(int)), []
+    positions = np.arange(0, z.shape[1], -(-z.shape[1] // _POSITIONS) | 1)
     for dilation in dilations:
-        room = max(z.shape[1] - (_TAPS - 1) * dilation, 1)
-        positions = np.arange(0, room, -(-room // _POSITIONS) | 1)
-        response = kernels @ z.take(np.arange(_TAPS)[:, None] * dilation + positions, axis=1, mode="clip")
-        size = np.abs(response)
-        mean = size.mean(axis=2)
-        positive = np.count_nonzero(response > 0, axis=2) / len(positions)
-        parts.append(np.stack([positive, decibels(mean), decibels(size.max(axis=2) / (mean + TINY))], axis=2))
+        taps = (np.arange(_TAPS)[:, None] - _TAPS // 2) * dilation + positions
+        parts.append(_percentiles(kernels @ z.take(taps, axis=1, mode="clip")))
     names = (
-        f"{channel} kernel {kernel + 1} at dilation {dilation} {statistic}"
+        f"{channel} kernel {kernel + 1} at dilation {dilation} percentile {share}"
         for channel, _ in sensor.labels for dilation in dilations for kernel in range(len(kernels))
-        for statistic in ("share positive", "mean (dB)", "crest (dB)")
+        for share in _PERCENTILES
     )  # fmt: skip
-    return Features(names, np.stack(parts, axis=1))
+    return Features(names, np.cbrt(np.stack(parts, axis=1)))  # the root keeps a spike from ruling a linear model
+
+
+def _percentiles(values: Array) -> Array:
+    return np.sort(values)[..., np.round(np.array(_PERCENTILES) / 100 * (values.shape[-1] - 1)).astype(int)]
 
 
 def _standardised(x: Array) -> tuple[Array, Array, Array]:
