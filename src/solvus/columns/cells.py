@@ -68,7 +68,7 @@ def _numbers(cells: pd.Series) -> tuple[Array, Mask, str]:
     column = _read(cells)
     found = column.numbers()
     numbers = by_row(found.values, column.codes)
-    wrong = np.isin(column.codes, list(found.faults)) | np.isinf(numbers)
+    wrong = np.isin(column.codes, list(found.faults)) | column.rows("balance") | np.isinf(numbers)
     return numbers, wrong, found.faults.get(column.codes[wrong.argmax()], "") if wrong.any() else ""
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from solvus.formats.grid import BLANK, DATE, NUMBER, PLACEHOLDER, WORD, Grid, cell_text
+from solvus.formats.notation import read_cell
 from solvus.metallurgy.units import is_unit
 
 _LOOK = 8  # rows that show what a column holds
@@ -85,7 +86,8 @@ def _header_at(grid: Grid, top: int) -> Block | None:
     covering = [row for row in covering if units is None or row < units]
     if not covering:
         return None
-    names = covering[-1]
+    names = next((row for row in covering[::-1] if not _is_like_data(grid, row, below)), covering[0])
+    units = units if names == covering[-1] else None
     band = names - 1 if names - 1 in rows else None
     if top != names and (top != band or not _is_band(grid, top, names)):
         return None
@@ -108,6 +110,13 @@ def _names_columns(grid: Grid, row: int, numbers: set[int]) -> bool:
         words += sum(kinds[place] == BLANK and grid.kinds[row - 1][place : place + 1] == WORD for place in numbers)
     is_one_mark = over_numbers and words > 2 * len({grid.rows[row][place] for place in numbers if kinds[place] == WORD})
     return 2 * words >= len(numbers) and words > over_numbers and not is_one_mark
+
+
+def _is_like_data(grid: Grid, row: int, others: list[int]) -> bool:
+    """Whether a row of words has a cell that only data would have, or shares a category with the other rows."""
+    cells = [(place, cell) for place, cell in enumerate(grid.rows[row]) if cell != ""]
+    has_value = any(read_cell(cell_text(cell), ".").form != "word" for _, cell in cells)
+    return has_value or any(grid.rows[other][place : place + 1] == [cell] for other in others for place, cell in cells)
 
 
 def _is_band(grid: Grid, row: int, names: int) -> bool:
@@ -137,7 +146,8 @@ def _starts_anew(grid: Grid, found: Block, current: Block) -> bool:
     before = [row for row in current.body[-4 * _LOOK :] if NUMBER in grid.kinds[row]][-_LOOK:]
     after = [row for row in range(found.header[-1] + 1, len(grid.rows))[:_LOOK] if NUMBER in grid.kinds[row]]
     if not before:
-        return True
+        is_headed = current.names is not None and all(grid.kinds[row] for row in current.body)
+        return not (is_headed and found.units is None and _is_like_data(grid, found.names, after))
     names = grid.rows[found.names]
     if current.names is not None and names == grid.rows[current.names]:
         return True

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -27,11 +28,14 @@ class Grid:
     stretches: dict[int, pd.DataFrame] = field(default_factory=dict)
     separator: str = ""  # of delimited text
     decimal: Decimal = ""  # the mark with which the stretches were read
+    marks: Collection[str] = ()  # the user's own for no value
     ends_abruptly: bool = False  # without a line end
 
     @cached_property
     def kinds(self) -> list[str]:
         """A letter for each cell of each row."""
+        if self.marks:
+            return [kinds_of(["?" if cell in self.marks else cell for cell in row]) for row in self.rows]
         return [kinds_of(row) for row in self.rows]
 
     @property

@@ -11,9 +11,7 @@ from solvus.metallurgy.headers import split_header
 from solvus.metallurgy.units import PERCENT_PER, is_unit, standard
 
 # Names that say nothing without the title above them.
-_PART = re.compile(
-    r"(?i)mean|avg\.?|average|s\.?d\.?|std\.?|stdev|min\.?|max\.?|value|#?\d|time|temp(\.|erature)?|평균|온도|시간"
-)
+_PART = re.compile(r"(?i)mean|avg\.?|average|s\.?d\.?|std\.?|stdev|min\.?|max\.?|value|#?\d|평균")
 
 
 def headings(grid: Grid, block: Block, width: int) -> tuple[list[str], list[str], list[str]]:
@@ -30,11 +28,11 @@ def headings(grid: Grid, block: Block, width: int) -> tuple[list[str], list[str]
     ]
     # A lone title is that of the whole table, unless it stands further right, over names that need it.
     spans = len(set(band) - {""}) > 1 or (not band[0] and max(map(len, band)) < 40)
-    repeats, shares = Counter(plain), element_columns(plain)
+    repeats, shares = Counter(split_header(name).label for name in plain), element_columns(plain)
     full = []
     for name, title in zip(plain, titles, strict=True):
         (label, unit), (heading, shared) = split_header(name), split_header(title)
-        needs_title = name and title not in ("", name) and spans and (repeats[name] > 1 or _PART.fullmatch(label))
+        needs_title = name and title not in ("", name) and spans and (repeats[label] > 1 or _PART.fullmatch(label))
         is_share = standard(shared) in PERCENT_PER
         if not unit and is_unit(shared) and (name in shares if is_share and not needs_title else spans):
             name = _with_unit(name, shared)
@@ -62,7 +60,8 @@ def _spread(band: list[str], names: list[str]) -> list[str]:
 
 def _with_unit(name: str, unit: str) -> str:
     unit = unit[1:-1].strip() if re.fullmatch(r"\(.*\)|\[.*\]", unit) else unit
-    return f"{name} ({unit})" if name and unit not in ("", "-") and split_header(name).unit != unit else name
+    has_unit = split_header(name).unit == unit or (is_unit(split_header(name).unit) and name.endswith((")", "]")))
+    return f"{name} ({unit})" if name and unit not in ("", "-") and not has_unit else name
 
 
 def _distinct(names: list[str], nameless: str) -> list[str]:

@@ -3,18 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from solvus.arrays import Array, Mask
 from solvus.errors import SolvusError, listed
+from solvus.formats.grid import cell_text
 from solvus.formats.notation import NO_VALUE, Decimal, decimal_mark, plain_text, read_cell
 from solvus.formats.number_columns import Cells, by_row
 from solvus.formats.places import counted, place_of
 from solvus.metallurgy.elements import Share, element_columns
+from solvus.metallurgy.headers import split_header
+from solvus.metallurgy.units import convertible, is_unit
 
 _SAMPLE = 200
+_FILE_NAME = re.compile(r"\\|\.[A-Za-z]\w{1,4}$")  # whose exact spelling matters
 _MOST_CATEGORIES = 5000  # more distinct texts are names, and need no tidying
 
 
@@ -30,6 +35,7 @@ def interpreted(
     attrs, table = table.attrs, pd.DataFrame(table, copy=False)
     if missing:
         table = _without(table, missing, notes)
+    table = _with_units_in_cells(table, notes)
     loose = [name for name, dtype in table.dtypes.items() if pd.api.types.is_string_dtype(dtype)]
     samples = {name: _sample(table[name]) for name in loose}
     mark = decimal or decimal_mark((cell for cells in samples.values() for cell in cells), likely)
@@ -97,6 +103,22 @@ def _without(table: pd.DataFrame, marks: Collection[str], notes: list[str]) -> p
     return table.mask(is_mark)
 
 
+def _with_units_in_cells(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A column "Unit" gives, row by row, the unit of the column before it."""
+    for name, beside in pairwise(list(table)):
+        label, unit = split_header(name)
+        if label_key(beside) not in ("unit", "units", "단위", label_key(f"{label} unit")) or name not in table:
+            continue
+        units = [cell_text(cell) for cell in table[beside].dropna().unique()]
+        if units and all(is_unit(own) and convertible(own, unit or units[0]) for own in units):
+            cells = table[name].map(cell_text, na_action="ignore").astype(object)
+            is_number = cells.str.contains(r"[0-9]$", na=False) & table[beside].notna()
+            table = table.assign(**{name: cells.mask(is_number, cells + " " + table[beside].astype(object))})
+            table = table.drop(columns=beside)
+            notes.append(f'Took the unit of "{name}" from "{beside}".')
+    return table
+
+
 def _are_codes(column: Cells) -> bool:
     """Whether turning the cells into numbers would lose something: "007", or more digits than a float holds."""
     texts = [cell for cell in column.distinct[:_MOST_CATEGORIES] if isinstance(cell, str)]
@@ -127,7 +149,7 @@ def _as_text(cells: pd.Series, notes: list[str]) -> pd.Series:
         if not text or (NO_VALUE.fullmatch(plain_text(text)) and not (signs and len(text) == 1 and text != "?")):
             labels[place] = np.nan
             blanked += [place] if text else []
-        elif not re.search(r"[\\/].*\S|\.[A-Za-z]\w{1,4}$", text):  # the spelling of a file's name matters
+        elif not _FILE_NAME.search(text):
             labels[place] = spellings.setdefault(label_key(text), text)
             respelled += [place] if labels[place] != text else []
     for places, meaning in ((blanked, "as blank"), (respelled, "as the category that differs only in case or spacing")):
@@ -140,7 +162,9 @@ def _as_text(cells: pd.Series, notes: list[str]) -> pd.Series:
 def _tidy(cell: object) -> object:
     if isinstance(cell, float) and cell.is_integer():  # a workbook's 6061 among "7075-T6"
         return str(int(cell))
-    return cell.strip(" \t\r\n\xa0\u200b\u3000\ufeff") if isinstance(cell, str) else cell
+    if not isinstance(cell, str) or _FILE_NAME.search(cell):
+        return cell.strip() if isinstance(cell, str) else cell
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\u200b\ufeff")
 
 
 def _fill_balances(table: pd.DataFrame, balances: dict[str, Mask], shares: dict[str, Share], notes: list[str]) -> None:

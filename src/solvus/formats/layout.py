@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -39,9 +40,12 @@ class Layout:
     parts: list[Block]
 
     @classmethod
-    def of(cls, grid: Grid, header: int | None = None) -> "Layout":
+    def of(cls, grid: Grid, header: int | None = None, marks: Collection[str] = ()) -> "Layout":
+        grid.marks = marks
         if header is not None and header not in grid.lines:
-            raise SolvusError(f"Line {header} cannot be the header: the table's lines are 1 to {max(grid.lines)}.")
+            raise SolvusError(
+                f"Line {header} cannot be the header: the table's lines are 1 to {max(grid.lines, default=1)}."
+            )
         blocks = find_blocks(grid, None if header is None else grid.lines.index(header))
         if len(blocks) == 1 and header is None:
             blocks = _header_at_top(grid, blocks[0])
@@ -95,7 +99,7 @@ class Layout:
         lines = np.concatenate([np.arange(size) + grid.lines[row] for row, size in zip(rows, sizes, strict=True)])
         table.attrs = {"notes": notes + self._notes(bodies, bool(sections)), "lines": line_jumps(lines)}
         return Sheet(
-            table, first.names is not None, grid.form, preamble_values(grid, self.blocks, first.names or top),
+            table, first.names is not None, grid.form, preamble_values(grid, self.blocks, top if len(set(titles)) > 1 and len(set(plain)) < len(plain) else first.names or top),
             [grid.text(row) for row in range(first.names or top) if grid.kinds[row]],
             {name: title for name, title in zip(names, titles, strict=True) if title and name in table},
             dict(zip(names, plain, strict=True)),

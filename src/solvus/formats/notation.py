@@ -31,12 +31,10 @@ _NO_NUMBER = re.compile(
 )
 _ROOM = re.compile(r"(?i)r\.? ?t\.?|room( temp\w*\.?)?|ambient|상온|실온")
 _BALANCE = re.compile(r"(?i)bal\.?|balance|rem\.?|remainder|rest|base|잔부|나머지")
-_SIGNS = str.maketrans(
-    dict.fromkeys("−–—‒‐‑", "-") | dict.fromkeys("\u200b\ufeff\u200e\u200f", "") | {"º": "°", "’": "'"}
-)
+_SIGNS = str.maketrans(dict.fromkeys("−–—‒‐‑", "-") | dict.fromkeys("\u200b\ufeff\u200e\u200f", "") | {"’": "'"})
 _DIGITS = r"(?:[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NOTATION = re.compile(
-    rf"(?P<before>[<>]=?|[≤≥≦≧~≈]|ca\.?|approx\.?|max\.?|min\.?)? ?(?P<first>[-+]? ?{_DIGITS})"
+    rf"(?P<before>[<>]=?|[≤≥≦≧~≈]|ca\.?|approx\.?|about|약|max\.?|min\.?)? ?(?P<first>[-+]? ?{_DIGITS})"
     rf"(?: ?(?:±|\+/?-) ?(?P<spread>{_DIGITS})| ?(?:-|~|∼|to) ?(?P<last>-?{_DIGITS}))?"
     r" ?(?:(?P<after>max\.?|이하|미만|이상|초과|\+)|\(?(?P<unit>[^()]+)\)?)?",
     re.IGNORECASE,
@@ -49,7 +47,7 @@ _LONGEST = 60
 
 
 def plain_text(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell.translate(_SIGNS)).split())
+    return " ".join(unicodedata.normalize("NFKC", cell.replace("º", "°")).translate(_SIGNS).split())
 
 
 @lru_cache(maxsize=2**16)

@@ -52,14 +52,15 @@ def read_sheet(
     if decimal not in (None, ".", ","):
         raise SolvusError(f'The decimal mark is "." or ",", not "{decimal}".')
     path, kind = Path(path), workbooks.file_kind(Path(path))
+    marks = [str(mark) for mark in ([missing] if isinstance(missing, str | int | float) else missing)]
     likely: Decimal = ""
     if kind == "parquet":
         found = Sheet(workbooks.read_parquet(path))
     elif kind == "workbook":
-        found = _best_sheet(path, sheet, header)
+        found = _best_sheet(path, sheet, header, marks)
     else:
         grid = text_grid(read_text(path, encoding), f'"{path}"')
-        found = Layout.of(grid, header).sheet(f'"{path}"')
+        found = Layout.of(grid, header, marks).sheet(f'"{path}"')
         likely = grid.decimal or ("." if grid.separator == "," else "")
     if names is not None:
         _name_columns(found, list(names), path)
@@ -69,10 +70,7 @@ def read_sheet(
             "Give their names (--names), or the line that holds them (--header)."
         )
     found.table.attrs["file"] = str(path)
-    marks = [missing] if isinstance(missing, str | int | float) else missing
-    table = interpreted(found.table, decimal or "", [str(mark) for mark in marks], likely=likely)
-    renamed = dict(zip(found.table, table, strict=True))
-    found.titles = {renamed[name]: title for name, title in found.titles.items() if name in renamed}
+    table = interpreted(found.table, decimal or "", marks, likely=likely)
     found.table = as_before_csv(table) if kind == "text" else table
     return found
 
@@ -98,12 +96,12 @@ def side_by_side(sheet: Sheet) -> dict[str, pd.DataFrame]:
     return specimens
 
 
-def _best_sheet(path: Path, sheet: str | int | None, header: int | None) -> Sheet:
-    grids = {name: grid for name, grid in workbooks.workbook_grids(path, sheet).items() if any(grid.kinds)}
+def _best_sheet(path: Path, sheet: str | int | None, header: int | None, marks: list[str]) -> Sheet:
+    grids = {name: grid for name, grid in workbooks.workbook_grids(path, sheet).items() if grid.rows}
     if not grids:
         raise SolvusError(f'"{path}" has no rows of data.')
     layouts = {
-        name: Layout.of(grid, header if header in grid.lines or len(grids) == 1 else None)
+        name: Layout.of(grid, header if header in grid.lines or len(grids) == 1 else None, marks)
         for name, grid in grids.items()
     }
     best = max(layouts, key=lambda name: layouts[name].size)

@@ -12,6 +12,7 @@ import pandas as pd
 from solvus.errors import SolvusError, unknown
 from solvus.formats import limits
 from solvus.formats.grid import Grid
+from solvus.formats.places import counted
 
 _MAGIC = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
@@ -42,7 +43,7 @@ def workbook_grids(path: Path, sheet: str | int | None) -> dict[str, Grid]:
             names = [about.name for about in book.sheets_metadata if (about.typ, about.visible) == shown]
         else:
             names = [_sheet_name(sheet, book.sheet_names)]
-        note = f"The workbook has {errors:,} error cells, such as #DIV/0!; they are blank." if errors else ""
+        note = f"The workbook has {counted(errors, 'error cell')}, such as #DIV/0!, read as blank." if errors else ""
         return {name: _grid(book.get_sheet_by_name(name), note, path) for name in names}
 
 
