@@ -18,6 +18,8 @@ _HOME = {
     "read_recording": "formats.recordings",
     "inspect": "api.inspection",
     "explain": "api.explain",
+    "response_curve": "api.what_if",
+    "contour_map": "api.what_if",
     "design": "api.design",
     "suggest": "api.suggest",
     "check": "api.check",

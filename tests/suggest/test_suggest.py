@@ -146,3 +146,11 @@ def test_the_run_sheet_is_filled_in_and_fitted_again(cli, tmp_path):
 def test_mistakes_are_named(grid, options, message):
     with pytest.raises(solvus.SolvusError, match=message):
         solvus.suggest(welds(12), candidates=grid, **options)
+
+
+def test_candidates_may_be_formulas_with_ids():
+    shares = np.arange(1, 21) / 10
+    alloys = pd.DataFrame({"Specimen ID": range(20), "Formula": [f"Al{share:g}CoCrFeNi" for share in shares]})
+    data = alloys.assign(HV=120 + 200 * shares).iloc[:8]
+    runs = solvus.suggest(data, maximize="HV", candidates=alloys.iloc[8:], n=1)
+    assert runs["Specimen ID"].item() >= 15

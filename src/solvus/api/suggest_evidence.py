@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ import pandas as pd
 from solvus.api.model import Model
 from solvus.api.responses import recipe_responses
 from solvus.arrays import Array
-from solvus.columns.cells import as_labels
+from solvus.columns.cells import as_labels, bounds
 from solvus.columns.encoding import Encoding, fit_encoding
-from solvus.columns.matching import matched_columns
+from solvus.columns.matching import counterpart, matched_columns
+from solvus.columns.preparation import plan_preparation
 from solvus.columns.recipes import full_name
 from solvus.columns.roles import guess_roles, is_setting
 from solvus.columns.target import Response, Target, fit_target
@@ -23,6 +24,7 @@ from solvus.optimisation.suggest_options import SuggestOptions
 from solvus.tables.options import TableOptions
 from solvus.tables.selection import select
 
+_LEAST_ROWS = 3
 _NOT_SETTINGS = ("identifier", "text", "source", "group", "empty")
 
 
@@ -69,28 +71,34 @@ def from_nothing(candidates: pd.DataFrame | None, options: SuggestOptions) -> Ev
 
 
 def from_table(table: pd.DataFrame, candidates: pd.DataFrame | None, options: SuggestOptions) -> Evidence:
-    targets = _targets(table, candidates, options)
-    measured = {name: as_labels(table[name]).notna().to_numpy() for name in targets}
+    targets, notes = _targets(table, candidates, options), []
     if candidates is None:
         selection = select(table, TableOptions.checked(target=targets, inputs=options.inputs))
-        settings, notes = selection.table[selection.options.inputs], selection.notes
-        others = _choices(settings, options)
+        table, notes, preparation = selection.table, selection.notes, selection.preparation
+        settings = table[selection.options.inputs]
+        untried = _choices(settings, options)
     else:
-        others = candidates[_settings(candidates.drop(columns=targets, errors="ignore"), options)]
-        settings, notes = pd.DataFrame(matched_columns(table, list(others), optional=list(others))), []
-        if unknown := [name for name in others if name not in settings]:
+        untried = candidates.drop(columns=targets, errors="ignore")
+        untried = untried[_settings(untried, options)]
+        if lacking := [name for name in untried if not counterpart(name, list(table))]:
             raise SolvusError(
-                f"The candidates have {listed(unknown)}, which the data lacks. Add it, or name the inputs."
+                f"The candidates have {listed(lacking)}, which the data lacks. Add it, or name the inputs."
             )
-    encoding = fit_encoding(pd.concat([settings, others], ignore_index=True))
+        settings = pd.DataFrame(matched_columns(table, list(untried)))
+        preparation = plan_preparation(pd.concat([settings, untried], ignore_index=True))
+        settings, untried = (
+            preparation.apply(own).drop(columns=list(preparation.replaced)) for own in (settings, untried)
+        )
+    encoding = fit_encoding(pd.concat([settings, untried], ignore_index=True), preparation=preparation)
     given, quantities = encoding.encode(settings), {}
-    if any(table.loc[rows, name].nunique() < 2 or rows.sum() < 3 for name, rows in measured.items()):
-        return Evidence(encoding, given, targets, notes=notes)
-    for name, rows in measured.items():
+    for name in targets:
+        rows = (as_labels(table[name]).notna() & ~bounds(table[name])).to_numpy()
+        if rows.sum() < _LEAST_ROWS or table.loc[rows, name].nunique() < 2:
+            return Evidence(encoding, given, targets, notes=notes)
         target = fit_target(table.loc[rows, name])
-        y, own = target.column.encode(table.loc[rows, name]), given[rows[settings.index]]
+        y = target.column.encode(table.loc[rows, name])
         for label, part in _parts(target):
-            quantities[label] = Quantity(target, own, (y == part).astype(float) if target.classes else y)
+            quantities[label] = Quantity(target, given[rows], (y == part).astype(float) if target.classes else y)
     return Evidence(encoding, given, targets, quantities, notes)
 
 
@@ -148,7 +156,8 @@ def _settings(candidates: pd.DataFrame, options: SuggestOptions) -> list[str]:
     if options.inputs:
         return [full_name(name, candidates, "column") for name in options.inputs]
     roles = guess_roles(candidates[::-1])  # a grid may well count up, which must not pass for row numbers
-    names = [name for name, role in roles.items() if role.kind not in _NOT_SETTINGS]
+    formulas = plan_preparation(candidates).replaced
+    names = [name for name, role in roles.items() if role.kind not in _NOT_SETTINGS or name in formulas]
     if not names:
         raise SolvusError("No column of the candidates looks like a setting. Name the inputs.")
     return names

@@ -31,7 +31,7 @@ class Intervals:
         """The expected error, on the warped scale."""
         return self.base * (_signs(self.knee, self.base, value, disagreement, distance) @ self.weights)
 
-    def quantile(self, value: Array, size: Array, share: float) -> Array:
+    def quantile(self, value: Array, size: Array, share: Array | float) -> Array:
         """The value that a measurement stays below with this probability."""
         reach = np.sign(share - 0.5) * np.interp(abs(2 * share - 1), self.levels, self.multiples) * size
         return self.knee * np.sinh(np.clip(_warp(value, self.knee) + reach, -300, 300)) if self.knee else value + reach
@@ -51,7 +51,7 @@ class Estimate:
     low: Array | float = -np.inf
     high: Array | float = np.inf
 
-    def quantile(self, share: float) -> Array:
+    def quantile(self, share: Array | float) -> Array:
         return np.clip(self.intervals.quantile(self.value, self.size, share), self.low, self.high)
 
     def bounds(self, level: float = DEFAULT_LEVEL) -> tuple[Array, Array]:

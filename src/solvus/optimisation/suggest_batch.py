@@ -15,7 +15,8 @@ from solvus.optimisation.suggest_options import SuggestOptions
 from solvus.optimisation.suggest_prospects import Judged, Prospects
 from solvus.progress import tracked
 
-_APART = 0.3  # runs from ranges differ by a tenth of some input's range, which is scaled to 3
+_RANGE = 3.0  # of an input, as it is scaled
+_APART = _RANGE / 10  # runs from ranges differ by this much in some input
 _SAME = 1e-9
 FAIR_CHANCE = 0.5
 _LEADERS, _MOVES, _ROUNDS = 10, 300, 3
@@ -28,7 +29,8 @@ def promising(
     """The pool and the positions chosen in it. Unless it is the user's list, it grows by recipes near its leaders.
 
     Runs go from the surest bet to the boldest. A bolder run trusts more to luck and keeps farther from all runs so
-    far, since a model is too sure of what it has not seen. With several goals, each run weighs them anew.
+    far, since a model is too sure of what it has not seen. Yet none lies more than one input's range from them, or
+    doubt would push every input to an extreme at once. With several goals, each run weighs them anew.
     """
     space, count, rng = prospects.space, options.n, np.random.default_rng(options.seed)
     features = _features(space.encoding, np.vstack([pool, made, planned]))
@@ -37,14 +39,15 @@ def promising(
     weights[0] = 1
     levels = np.linspace(0, 1, count) if count > 1 else [1 / 3]
     for level, weight in tracked(zip(levels, weights, strict=True), "Choosing runs", count):
-        boldness, taken = options.explore * (0.5 + level), np.vstack([planned, pool[chosen]])
+        boldness, taken = options.explore * (0.15 + 1.35 * level), np.vstack([planned, pool[chosen]])
         remoteness = 0 if options.match else level * min(0.3 * options.explore, 1)
+        reach = np.inf if is_listed else _RANGE * (0.25 + 0.75 * level)
         judged = prospects.judge(pool, boldness)
         for rounds_left in reversed(range(1 if is_listed else _ROUNDS)):
             points = features(pool)
             is_close = _gap(points, features(taken)) < (_SAME if is_listed else _APART)
             distance = nearest_rows(points, features(np.vstack([made, taken])))[1]
-            order = _ranked(judged, weight, is_close, distance, remoteness)
+            order = _ranked(judged, weight, is_close, distance, remoteness, reach)
             if rounds_left:
                 more = around(space, pool[order[:_LEADERS]], _MOVES, rng)
                 pool, judged = np.vstack([pool, more]), judged.joined(prospects.judge(more, boldness))
@@ -78,14 +81,17 @@ def around(space: RecipeSpace, leaders: Array, count: int, rng: np.random.Genera
     return recipes[~space.violations(recipes).any(axis=1)]
 
 
-def _ranked(judged: Judged, weights: Array, is_close: Mask, distance: Array, remoteness: float) -> Indices:
-    """First unlike the runs taken, then likely to keep the constraints, then remote enough, then by the worst goal."""
+def _ranked(
+    judged: Judged, weights: Array, is_close: Mask, distance: Array, remoteness: float, reach: float
+) -> Indices:
+    """Best first: unlike the runs taken, likely to keep the constraints, at a fit distance, then by the worst goal."""
     losses = np.where(np.isfinite(judged.losses), judged.losses, np.nan)
     best, middle = np.nanquantile(losses, [0, 0.5], axis=0)
     behind = weights * (losses - best) / np.where(middle > best, middle - best, 1)
     violation = np.where(judged.chance >= FAIR_CHANCE, 0, judged.violation)
-    is_near = distance < remoteness * np.quantile(distance[violation == violation.min()], 0.99)
-    return np.lexsort((behind.max(axis=1) + 0.05 * behind.sum(axis=1), is_near, violation, is_close))
+    least = remoteness * min(np.quantile(distance[violation == violation.min()], 0.99), reach / 2)
+    is_misplaced = (distance < least) | (distance > reach)
+    return np.lexsort((behind.max(axis=1) + 0.05 * behind.sum(axis=1), is_misplaced, violation, is_close))
 
 
 def _features(encoding: Encoding, given: Array) -> Callable[[Array], Array]:
