@@ -70,7 +70,12 @@ def test_abaqus_gets_a_static_table_and_one_per_rate(cli, tensile_model, tmp_pat
 
 
 def test_the_report_draws_every_figure(tensile_model, browser, tmp_path):
-    titles = {getattr(block, "title", "") for section in tensile_model.page().sections for block in section.blocks}
+    titles = {
+        block.title.split(":")[0]
+        for section in tensile_model.page().sections
+        for block in section.blocks
+        if not isinstance(block, str)
+    }
     assert {"All curves", "Held-out curves", "Around the peak", "Slopes", "Before and after", "Arrhenius"} <= titles
     page, errors = browser.new_page(viewport={"width": 1200, "height": 9000}), []
     page.on("pageerror", lambda error: errors.append(error))

@@ -137,6 +137,9 @@ class CurveModel(Model[CurveFit]):
 
         return curve_page(self.fit)
 
+    def __repr__(self) -> str:
+        return "\n\n".join([super().__repr__(), *(f"{name}: {law}" for name, law in self.equations.items())])
+
     def _given(self, new: TableLike) -> Array:
         table = as_table(new)
         if table.empty:

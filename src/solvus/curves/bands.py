@@ -68,8 +68,8 @@ def fit_band(predicted: Predicted, point_x: Array, point_y: Array, measured: Arr
     power = min((0.0, 0.5, 1.0), key=deviance)
     profile, usual = usual_errors(power)
     disagreement = _relative_disagreement(predicted, _heights(predicted.vectors) ** power * profile)
-    signs = (np.repeat(sign, errors.shape[1]) for sign in (disagreement, predicted.distance))
-    intervals = fit_intervals(np.zeros(errors.size), (errors / usual).ravel(), *signs, groups)
+    disagreement, distance = (np.repeat(sign, errors.shape[1]) for sign in (disagreement, predicted.distance))
+    intervals = fit_intervals(np.zeros(errors.size), (errors / usual).ravel(), disagreement, distance, groups)
     return Band(profile, power, intervals)
 
 

@@ -59,6 +59,8 @@ def corrected(
         curves = [_without_toe(*curve) for curve in curves]
         record.append("The toe was removed: each elastic line runs through the origin.")
     if converts and options.measure == "true":
+        if axes.loading is None:
+            raise SolvusError('True values differ between tension and compression. Give "loading".')
         curves = [_true(*curve, axes) for curve in curves]
         axes = replace(axes, x="true strain", y="true stress (MPa)", measure="true")
         record.append("Converted to true values" + (", up to necking." if axes.loading == "tension" else "."))
@@ -107,6 +109,7 @@ def _stress_and_strain(
 ) -> tuple[list[Curve], Axes]:
     per_x, per_y = np.full(len(curves), 1 / axes.per_strain), np.ones(len(curves))
     if is_travel(axes.x):
+        curves = [(x - x[0] * (y[0] < 0.05 * y.max()), y) for x, y in curves]  # a position may have any zero
         per_x = _in_unit(axes.x, "mm") / _required(sizes, "length", "Strain from travel")
     if says(axes.y, LOAD):
         per_y = _in_unit(axes.y, "N") / _required(sizes, "area", "Stress from load")

@@ -13,5 +13,5 @@ class Equation:
     remark: str = ""
 
     def __str__(self) -> str:
-        values = ", ".join(f"{symbol} = {value:.5g} {unit}".strip() for symbol, value, unit in self.constants)
+        values = ", ".join(f"{symbol} = {value:.6g} {unit}".strip() for symbol, value, unit in self.constants)
         return "\n".join(filter(None, [self.text, values, self.remark]))

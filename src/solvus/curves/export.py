@@ -64,7 +64,7 @@ def flow_table(fit: CurveFit, **given: Any) -> FlowTable:
     is_far = fit.estimator.neighbourhood.nearest(x)[1] > fit.estimator.neighbourhood.reach
     reasons = why_outside(fit.encoding, fit.training, x, is_far)
     strain, stress, valid = true_curves(axes, *split(fit.predict(x)))
-    plastic = plastic_strain(strain, stress) - PROOF_STRAIN if axes.has_elastic_line else strain - strain[:, :1]
+    plastic = plastic_strain(strain, stress, axes) - PROOF_STRAIN * axes.has_elastic_line
     longest = true_curves(axes, *split(fit.measured))[0].max()
     parts = []
     for row, setting in enumerate(settings.to_dict("records")):
@@ -77,7 +77,11 @@ def flow_table(fit: CurveFit, **given: Any) -> FlowTable:
             part[RATE] = per_second(setting[roles["strain rate"]], roles["strain rate"])
         parts.append(pd.DataFrame({**part, "source": source, "in_domain": not reasons[row]}))
     table = pd.concat(parts, ignore_index=True)
-    notes = ["Plastic strain counts from the 0.2% proof stress."] * axes.has_elastic_line
+    notes = [
+        "Plastic strain counts from the 0.2% proof stress."
+        if axes.has_elastic_line
+        else "All strain counts as plastic."
+    ]
     notes += ["Each curve is used up to necking."] * bool(not valid.all())
     notes += [f"Past the data, the stress follows the {options.law} law."] * bool((table["source"] != "model").any())
     notes += [f"Outside the data: {reason}." for reason in dict.fromkeys(filter(None, reasons))]

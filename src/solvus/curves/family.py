@@ -110,6 +110,8 @@ def _prepare_all(records: Records, axes: Axes, options: CurveOptions) -> tuple[l
     if not prepared:
         raise SolvusError(" ".join(["No curve can be used.", *reasons[:3]]))
     records.notes += reasons
+    if cyclic := [name for name, one in zip(records.tables, prepared, strict=True) if one.is_cyclic]:
+        records.notes.append(f"The strain runs back and forth in {listed(cyclic)}; only the outer envelope is used.")
     return readings, prepared
 
 
@@ -158,9 +160,10 @@ def _with_elastic_range(axes: Axes, curves: list[Curve], options: CurveOptions, 
         return axes
     low, slope, high = np.quantile([elastic_line(x[None], y[None])[1] for x, y in curves], [0.25, 0.5, 0.75])
     start, readings = np.median([(y[0] / y.max(), np.argmax(y > 0.6 * y.max())) for _, y in curves], axis=0)
-    if start > 0.15 or readings < 2 or high > 6 * low:
-        notes.append("No modulus or proof stress is given: the records do not show the elastic rise.")
-        return replace(axes, has_elastic_line=False)
+    has_line = bool(start < 0.15 and readings >= 2 and high < 6 * low)
+    if not has_line or high > 2.5 * low:
+        notes.append("No modulus or proof stress is given: the records show no steady elastic line.")
+        return replace(axes, has_elastic_line=has_line, shows_yield=False)
     is_soft = slope * axes.per_strain * MEGAPASCALS.get(unit_of(axes.y), np.inf) < _SOFTEST_METAL
     if (axes.crosshead or is_soft) and not options.modulus:
         why = "the strain comes from crosshead travel" if axes.crosshead else "the first slope is far below a metal's"

@@ -11,8 +11,8 @@ from numpy.polynomial import polynomial
 from solvus.arrays import Array, Mask
 from solvus.curves.ends import Positive, fit_positive
 from solvus.curves.equation import Equation
-from solvus.curves.frame import along, elastic_line
-from solvus.curves.properties import PROOF_STRAIN, plastic_strain
+from solvus.curves.frame import along
+from solvus.curves.properties import PROOF_STRAIN, elastic_part, plastic_strain
 from solvus.curves.quantities import Axes, unit_of
 from solvus.curves.samples import Context, CurveSamples, Regression
 from solvus.errors import SolvusError
@@ -172,7 +172,7 @@ def fit_arrhenius(samples: CurveSamples, regression: Regression, seed: int) -> F
 def _flow(samples: CurveSamples) -> Flow:
     strain, stress, valid = true_curves(samples.context.axes, samples.knots, samples.values)
     plastic = np.maximum.accumulate(
-        plastic_strain(strain, stress) * (stress > 0.3 * stress.max(axis=1)[:, None]), axis=1
+        plastic_strain(strain, stress, samples.context.axes) * (stress > 0.3 * stress.max(axis=1)[:, None]), axis=1
     )
     last = np.maximum(np.max(plastic, axis=1, where=valid, initial=0), 2 * PROOF_STRAIN)
     first = np.maximum(PROOF_STRAIN, 0.02 * last)
@@ -185,6 +185,7 @@ def _finished(
     name: str, constants: Array, strains: Array, samples: CurveSamples, regression: Regression, seed: int,
     varying: tuple[Positive, ...] = (),
 ) -> FlowLaw:  # fmt: skip
-    origin, slope = elastic_line(*true_curves(samples.context.axes, samples.knots, samples.values)[:2])
+    strain, stress, _ = true_curves(samples.context.axes, samples.knots, samples.values)
+    origin, slope = elastic_part(strain, stress, samples.context.axes)
     limits, stiffness = np.array([strains.min(), strains.max()]), fit_positive(samples, slope, regression, seed)
     return FlowLaw(name, samples.context, constants, limits, float(np.median(origin)), stiffness, varying)

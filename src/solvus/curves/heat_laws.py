@@ -23,7 +23,7 @@ class Pulses(NamedTuple):
     current: Array
     duration: Array
     period: Array
-    count: Array
+    number: Array
 
 
 @storable("heat law")

@@ -99,7 +99,7 @@ def index_path(data: Path | None, index: str) -> Path:
 def index_rows(index: pd.DataFrame, names: Iterable[str], column: str | None = None) -> tuple[str, pd.Series]:
     """The column of the index that names most specimens, and the specimen of each row (blank if it has none)."""
     known = {_name_key(name): name for name in names}
-    matches = {
+    matches: dict[Any, pd.Series] = {
         header: as_labels(index[header]).map(lambda label: known.get(_name_key(label)), na_action="ignore")
         for header in ([column] if column in index else index)
     }

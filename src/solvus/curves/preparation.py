@@ -24,6 +24,7 @@ class Prepared(NamedTuple):
     changes: dict[str, int]  # the readings that each step touched
     was_held: bool  # the machine stopped while the specimen still carried load
     was_negative: bool
+    is_cyclic: bool
 
 
 def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepared:
@@ -50,11 +51,12 @@ def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepa
         end = _loading_end(x[rows], y[rows])
         was_held, rows = end < len(rows) - 1, keep("loading", slice(end + 1))
     rows = keep("backwards", np.argsort(x[rows], kind="stable") if "backwards" in skip else ~_reversals(x[rows]))
+    is_cyclic = changes["backwards"] > 0.3 * len(rows)
     rising, values = pooled(x[rows], y[rows])
     changes["backwards"] = changes.get("backwards", 0) + len(rows) - len(rising)
     _require_curve(rising, values, "after preparation it has")
     made = {step: int(count) for step, count in changes.items() if count}
-    return Prepared(rising, values, rows, made, was_held, y_sign < 0)
+    return Prepared(rising, values, rows, made, was_held, y_sign < 0, is_cyclic)
 
 
 def _require_curve(x: Array, y: Array, it_has: str) -> None:
@@ -85,7 +87,7 @@ def _drop_outs(values: Array) -> Array:
     if len(values) < 20:
         return found
     least = max(0.05 * float(np.subtract(*np.quantile(values, [0.99, 0.01]))), 10 * _noise(values))
-    for away in np.flatnonzero(np.abs(steps) > least):
+    for away in np.flatnonzero(np.abs(steps) > least).tolist():
         for back in range(away + 1, min(away + 4, len(steps))):
             before, after = abs(steps[away - 1]) if away else 0, abs(steps[back + 1]) if back + 1 < len(steps) else 0
             gap = abs(values[back + 1] - values[away]) / (back + 1 - away)

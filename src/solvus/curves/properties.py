@@ -17,7 +17,7 @@ _MISMATCH_POINTS = 200
 
 
 class Property(NamedTuple):
-    measure: Callable[[Array, Array, Axes], Array]  # rows of x and of y in, a value per row out
+    measure: Callable[..., Array]  # rows of x, rows of y and the axes in, a value per row out
     unit: Callable[[Axes], str]
     applies: Callable[[Axes], bool] = lambda axes: True
     needs_failure: bool = False  # a test that was stopped does not show it
@@ -33,13 +33,18 @@ def _modulus(x: Array, y: Array, axes: Axes) -> Array:
     return elastic_line(x, y)[1] * axes.per_strain * in_gigapascals
 
 
-def plastic_strain(strain: Array, stress: Array) -> Array:
-    origin, slope = elastic_line(strain, stress)
+def elastic_part(strain: Array, stress: Array, axes: Axes) -> tuple[Array, Array]:
+    """The origin and slope of the elastic line. Records that show none count as rigid."""
+    return elastic_line(strain, stress) if axes.has_elastic_line else (strain[:, 0], 1e5 * stress.max(axis=1) + 1e-9)
+
+
+def plastic_strain(strain: Array, stress: Array, axes: Axes) -> Array:
+    origin, slope = elastic_part(strain, stress, axes)
     return strain - origin[:, None] - stress / slope[:, None]
 
 
 def _proof_stress(x: Array, y: Array, axes: Axes) -> Array:
-    plastic = plastic_strain(x / axes.per_strain, y)
+    plastic = plastic_strain(x / axes.per_strain, y, axes)
     loaded = np.maximum.accumulate(y, axis=1) > 0.3 * y.max(axis=1, keepdims=True)
     plastic = np.where(loaded, plastic, np.minimum(plastic, 0))  # a toe also lies off the elastic line
     at = crossing(x, plastic, np.full(len(x), PROOF_STRAIN))
@@ -48,7 +53,11 @@ def _proof_stress(x: Array, y: Array, axes: Axes) -> Array:
 
 def _uniform_elongation(x: Array, y: Array, axes: Axes) -> Array:
     strain, stress = _engineering(x, y, axes)
-    return 100 * np.maximum(pick(plastic_strain(strain, stress), stress.argmax(axis=1)), 0)
+    return 100 * np.maximum(pick(plastic_strain(strain, stress, axes), stress.argmax(axis=1)), 0)
+
+
+def _total_elongation(x: Array, y: Array, axes: Axes) -> Array:
+    return 100 * np.maximum(plastic_strain(*_engineering(x, y, axes), axes)[:, -1], 0)
 
 
 def _minimum_rate(x: Array, y: Array, axes: Axes) -> Array:
@@ -80,14 +89,14 @@ PROPERTIES = {
     "area": Property(lambda x, y, axes: np.trapezoid(y, x, axis=1), _area_unit, needs_failure=True),
     "modulus": Property(
         _modulus, lambda axes: "GPa" if _y_unit(axes) in MEGAPASCALS else _y_unit(axes),
-        lambda axes: axes.has_stress and axes.has_elastic_line and not axes.crosshead,
+        lambda axes: axes.has_stress and axes.shows_yield and not axes.crosshead,
     ),
-    "proof stress": Property(_proof_stress, _y_unit, lambda axes: axes.has_stress and axes.has_elastic_line),
+    "proof stress": Property(_proof_stress, _y_unit, lambda axes: axes.has_stress and axes.shows_yield),
     "tensile strength": Property(lambda x, y, axes: _engineering(x, y, axes)[1].max(axis=1), _y_unit, _is_tension),
     "uniform elongation": Property(_uniform_elongation, lambda axes: "%", _is_tension),
     "total elongation": Property(
-        lambda x, y, axes: 100 * np.maximum(plastic_strain(*_engineering(x, y, axes))[:, -1], 0), lambda axes: "%",
-        lambda axes: _is_tension(axes) and axes.ends_in_failure, needs_failure=True,
+        _total_elongation, lambda axes: "%", lambda axes: _is_tension(axes) and axes.ends_in_failure, needs_failure=True
+
     ),
     "minimum creep rate": Property(_minimum_rate, slope_unit, lambda axes: axes.kind == "creep"),
 }  # fmt: skip

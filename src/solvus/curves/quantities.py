@@ -47,6 +47,7 @@ class Axes:
     crosshead: bool = False  # x includes the machine's own stretch
     per_strain: float = 1.0  # units of x in a strain of 1; 100 for percent
     has_elastic_line: bool = True  # the records start near zero stress and resolve the first rise
+    shows_yield: bool = True  # and that rise is steady enough to take a 0.2% offset from
     ends_in_failure: bool = True  # False if every test was stopped
 
     @property

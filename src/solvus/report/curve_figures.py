@@ -1,6 +1,6 @@
 """Figures of measured and predicted curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from solvus.report.wording import shown
 
 MEASURED = {"color": "#30373d", "width": 1.2}
 _MOST_COLOURS = 10
+_MOST_CONDITIONS = 150  # more would make the page too heavy to open
 
 
 def predicted_curves(predicted: pd.DataFrame, x: str, y: str, labels: Sequence[str] | None = None) -> Figure:
@@ -34,15 +35,14 @@ def predicted_curves(predicted: pd.DataFrame, x: str, y: str, labels: Sequence[s
 
 def curves_by_setting(fit: CurveFit) -> Figure:
     """One set of traces, recoloured by the list, keeps the page small."""
-    (x, y), settings = split(fit.measured), fit.encoding.decode(fit.training)
-    varied = [name for name in settings if settings[name].nunique(dropna=False) > 1] or list(settings)
+    (x, y), settings = split(fit.measured), _varied(fit)
     traces = [
         line(x[row], y[row], line={"width": 1.1}, hovertext=name, hoverinfo="text")
         for row, name in enumerate(fit.names)
     ]
-    looks = {name: _coloured_by(settings[name]) for name in varied}
+    looks = {name: _coloured_by(settings[name]) for name in settings}
     for row, trace in enumerate(traces):
-        look = {key: values[row] for key, values in looks[varied[0]].items()}
+        look = {key: values[row] for key, values in looks[settings.columns[0]].items()}
         trace["line"]["color"] = look.pop("line.color")
         trace.update(look)
     buttons = [{"label": name, "method": "restyle", "args": [look]} for name, look in looks.items()]
@@ -60,14 +60,18 @@ def held_out_figures(fit: CurveFit) -> list[Figure]:
     conditions, errors = same_rows(fit.training), fit.held_out["rmse"].to_numpy()
     order = np.argsort(-np.bincount(conditions, errors) / np.bincount(conditions))
     predicted, measured = np.array(fit.banded(fit.predicted, fit.half_width)), np.array(split(fit.measured))
-    labels = setting_labels(fit)
+    labels = [
+        " · ".join(f"{cell:.10g}" if isinstance(cell, float) else str(cell) for cell in row)
+        for row in _varied(fit).to_numpy(dtype=object)
+    ]
     views: list[dict[str, Figure]] = [{}, {}, {}]
-    for condition in order:
+    for condition in order[:_MOST_CONDITIONS]:
         rows = np.flatnonzero(conditions == condition)
         for view, figure in zip(views, _views(fit, predicted[:, rows[0]], measured[:, rows], rows), strict=True):
             view[labels[rows[0]]] = figure
     captions = {
-        "Held-out curves": "Each prediction and its 90% band were made without the curves shown. The worst come first.",
+        "Held-out curves": f"Each prediction and its 90% band were made without the curves shown. The list gives "
+        f"{' · '.join(_varied(fit))} of {len(views[0])} conditions, the worst first.",
         "Around the peak": "The same curves, near the highest point.",
         "Slopes": "A kink in the curve is a step here.",
     }
@@ -77,13 +81,9 @@ def held_out_figures(fit: CurveFit) -> list[Figure]:
     ]
 
 
-def setting_labels(fit: CurveFit) -> list[str]:
+def _varied(fit: CurveFit) -> pd.DataFrame:
     settings = fit.encoding.decode(fit.training)
-    varied = settings.loc[:, settings.nunique(dropna=False) > 1] if len(settings.drop_duplicates()) > 1 else settings
-    return [
-        " · ".join(f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row)
-        for row in varied.to_numpy(dtype=object)
-    ]
+    return settings.loc[:, settings.nunique(dropna=False) > 1] if len(settings.drop_duplicates()) > 1 else settings
 
 
 def peak_window(x: Array, y: Array, share: float = 0.12) -> dict[str, Any]:
@@ -101,12 +101,12 @@ def _views(fit: CurveFit, predicted: Array, measured: Array, rows: Array) -> lis
     names, (x, y, lower, upper) = [fit.names[row] for row in rows], predicted
     columns, slope = (fit.axes.x, fit.axes.y), with_unit("slope", slope_unit(fit.axes))
 
-    def lines(guess: Sequence[Array], tests: Sequence[Array]) -> list[dict[str, Any]]:
+    def lines(guess: tuple[Array, Array], tests: Iterable[Array], legend: bool = False) -> list[dict[str, Any]]:
         shown_tests = [
-            line(own_x, own_y, "" if place else "measured", line=MEASURED, hovertext=name)
+            line(own_x, own_y, "measured" * (legend and not place), line=MEASURED, hovertext=name)
             for place, (name, own_x, own_y) in enumerate(zip(names, *tests, strict=True))
         ]
-        return [*shown_tests, line(*guess, "predicted", line={"color": COLOURS[0], "width": 2.2})]
+        return [*shown_tests, line(guess[0], guess[1], "predicted" * legend, line={"color": COLOURS[0], "width": 2.2})]
 
     numbers = pd.DataFrame({fit.axes.x: x, fit.axes.y: y, "lower": lower, "upper": upper})
     top = np.vstack([measured[0], x]), np.vstack([measured[1], y])
@@ -119,7 +119,7 @@ def _views(fit: CurveFit, predicted: Array, measured: Array, rows: Array) -> lis
         low, high = np.quantile(plastic, [0.15, 0.93])
         limits = {"yaxis": {"range": [min(low, 0) - 0.3 * (high - low), high + 0.3 * (high - low)]}}
     return [
-        Figure("", [band(x, lower, upper, "90% band"), *lines((x, y), measured)], axes(*columns), numbers),
+        Figure("", [band(x, lower, upper, "90% band"), *lines((x, y), measured, legend=True)], axes(*columns), numbers),
         Figure("", lines((x, y), measured), axes(*columns, **window), numbers[near]),
         Figure(
             "",

@@ -17,7 +17,12 @@ from solvus.report.selector import selectable
 
 def curve_page(fit: CurveFit) -> Page:
     board = fit.leaderboard
-    accuracy = [_questions(fit), *held_out_figures(fit), _leaderboard(board), training_times(board[1:])]
+    accuracy: list[Figure | Table] = [
+        _questions(fit),
+        *held_out_figures(fit),
+        _leaderboard(board),
+        training_times(board[1:]),
+    ]
     sections = [
         Section("Curves", [curves_by_setting(fit)]), Section("Accuracy", accuracy), _properties(fit), _laws(fit),
         *search_sections(fit), record_section(fit),
@@ -71,18 +76,15 @@ def _properties(fit: CurveFit) -> Section:
     for own in fit.properties:
         rows = pd.DataFrame({"row": fit.names, **{part: getattr(own, part) for part in parts}}).dropna()
         figures[own.name] = score_figures.measured_against_predicted(own.name, rows)
-    measured = pd.DataFrame({"specimen": fit.names, **{own.name: own.measured for own in fit.properties}})
     return Section("Properties", [
-        Table("Errors of the properties", errors, "Each is read from the held-out curve. Elongations are plastic."),
+        Table("Errors of the properties", errors, "Each is read from the held-out curve."),
         selectable("Measured against predicted", figures, by="property"),
-        Table("Measured properties", measured, "A blank is what a stopped or faulty test does not show."),
     ])  # fmt: skip
 
 
 def _laws(fit: CurveFit) -> Section:
-    blocks: list[Figure | Table | str] = [
-        Table(name, pd.DataFrame(law.constants, columns=["constant", "value", "unit"]).assign(
-            value=[f"{value:.6g}" for _, value, _ in law.constants]), f"{law.text}. {law.remark}", wide=False)
-        for name, law in fit.equations.items()
-    ]  # fmt: skip
-    return Section("Physical models", blocks)
+    tables = []
+    for name, law in sorted(fit.equations.items(), key=lambda item: len(item[1].constants)):
+        lines = [{"constant": symbol, "value": f"{value:.7g}", "unit": unit} for symbol, value, unit in law.constants]
+        tables.append(Table(f"{name}: {law.text}", pd.DataFrame(lines), law.remark, wide=False))
+    return Section("Physical models", tables)

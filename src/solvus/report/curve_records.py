@@ -1,5 +1,7 @@
 """What preparation did to the records, and how the tests really ran."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -61,7 +63,7 @@ def _nominal(fit: CurveFit) -> list[Figure]:
 
 
 def _against_nominal(
-    fit: CurveFit, name: str, nominal: Array, measured: Array, caption: str, scale: str, **look: object
+    fit: CurveFit, name: str, nominal: Array, measured: Array, caption: str, scale: str, **look: Any
 ) -> Figure:
     span = [nominal.min(), nominal.max()]
     traces = [points(nominal, measured, hovertext=fit.names, **look), guide(span, span)]

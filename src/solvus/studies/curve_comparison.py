@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def train(models: Mapping[str, str], samples: Samples, stage: str) -> dict[str, 
 
 def overlay(
     title: str, names: tuple[str, str], measured: tuple[Array, Array], curves: Mapping[str, tuple[Array, Array]],
-    caption: str = "", **layout: object,
+    caption: str = "", **layout: Any,
 ) -> Figure:  # fmt: skip
     traces = [line(*measured, "simulated test", line={**MEASURED, "width": 2.5})]
     traces += [

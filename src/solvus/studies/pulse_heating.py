@@ -38,10 +38,8 @@ def demo(folder: Path, full: bool) -> Outcome:
     trained = train(_nine_models(full), samples, "Training the paper's nine models")
     searched = train(_SEARCHES if full else _SHORT_SEARCHES, samples, "Searching")
 
-    setting, time, measured = (
-        data[is_test][model.inputs].to_numpy()[0],
-        *data[is_test][[TIME, TEMPERATURE]].to_numpy().T,
-    )
+    setting = data[is_test][model.inputs].to_numpy()[0]
+    time, measured = data[is_test][TIME].to_numpy(), data[is_test][TEMPERATURE].to_numpy()
     own, its_band = default_curve(model, setting)
     curves = {DEFAULT: own, **{label: (time, one.curve(setting, time)) for label, one in trained.items()}}
     table = pd.DataFrame(
