@@ -4,6 +4,7 @@ import shutil
 import struct
 
 import h5py
+import nptdms
 import numpy as np
 import pytest
 import scipy.io
@@ -135,3 +136,13 @@ def test_the_summary_names_dead_clipped_and_missing_samples(tmp_path):
 def test_a_plain_table_is_not_taken_for_a_recording(files):
     names = ["ocean.txt", "export.csv", "16.wav", "timed.csv", "sheet.xlsx", "absent.wav"]
     assert [is_recording(files / name) for name in names] == [True] * 3 + [False] * 3
+
+
+def test_a_tdms_channel_of_time_stamps(tmp_path):
+    stamps = np.datetime64("2024-02-01T10:00:00") + np.arange(40) * np.timedelta64(20, "ms")
+    columns = {"stamp": stamps, "x": np.arange(40, dtype="i2"), "remark": ["a"] * 40}
+    with nptdms.TdmsWriter(str(tmp_path / "x.tdms")) as writer:
+        writer.write_segment([nptdms.ChannelObject("run", name, values) for name, values in columns.items()])
+    found = read_recording(tmp_path / "x.tdms")
+    assert [(one.name, one.rate, one.uneven_times) for one in found.waveforms] == [("x", 50, None)]
+    assert '"remark"' in found.notes[0]

@@ -4,6 +4,7 @@ import io
 import sqlite3
 import tracemalloc
 from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -116,6 +117,6 @@ def test_resampling_does_not_depend_on_the_chunks(cuts, seed):
     pieces = zip(np.split(values, sorted(cuts)), np.split(times, sorted(cuts)), strict=True)
     found = np.concatenate([resampler.push(Waveform("x", v, 10, start=t[0], uneven_times=t)).values for v, t in pieces])
     grid = times[0] + np.arange(len(found)) / 10
-    in_pause = [any(a + 1e-6 < t < b - 1e-6 for a, b in zip(times, times[1:], strict=False) if b - a > 2) for t in grid]
+    in_pause = [any(a + 1e-6 < t < b - 1e-6 for a, b in pairwise(times) if b - a > 2) for t in grid]
     np.testing.assert_allclose(found, np.where(in_pause, np.nan, 3 * grid + 1), atol=1e-4)
     assert times[-1] - grid[-1] < 0.1

@@ -114,3 +114,9 @@ def test_another_encoding(tmp_path):
     assert list(read_recording(tmp_path / "x.csv", encoding="cp1250").channels) == ["Obciążenie"]
     with pytest.raises(SolvusError, match='no encoding "klingon"'):
         read_recording(tmp_path / "x.csv", encoding="klingon")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_degree_sign_is_not_taken_for_korean(tmp_path, encoding):
+    (tmp_path / "x.csv").write_text("time,Température (°C)\n" + lines(lambda n, v: f"{n},{v}"), encoding)
+    assert read_recording(tmp_path / "x.csv")["Température"].unit == "°C"

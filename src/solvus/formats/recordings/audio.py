@@ -47,6 +47,8 @@ def read_wav(source: Source) -> Iterator[Recording]:
             raise cut_off("in its header")
         pending += chunk
     if header.subtype is None:
+        if source.pipe:
+            raise SolvusError("its WAV stream is compressed. Send plain integer or floating-point samples.")
         while source.growing:
             yield source.wait()
         if header.data_bytes and header.length + header.data_bytes > source.path.stat().st_size:

@@ -57,8 +57,10 @@ def batches(source: Source) -> Iterator[Batch]:
 def _split(text: str) -> tuple[list[str], str]:
     """A carriage return at the very end may be half of a line break, and is kept back."""
     held = "\r" if text.endswith("\r") else ""
-    *lines, rest = text.removesuffix(held).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return lines, rest + held
+    if "\r" in text:
+        text = text.removesuffix(held).replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.replace("\ufeff", "").split("\n")
+    return lines, lines.pop() + held
 
 
 def _decoder(source: Source, content: bytes, last: bool) -> codecs.IncrementalDecoder | None:
@@ -78,7 +80,8 @@ def _decoder(source: Source, content: bytes, last: bool) -> codecs.IncrementalDe
             return None
         end = end or begin + _SAMPLE_BYTES
         content = content[: end - end % 2 if b"\0" in content[:end] else end]
-    best = charset_normalizer.from_bytes(content, cp_isolation=CODE_PAGES).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=CODE_PAGES, threshold=1.0)
+    best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
     if best is None:
         raise SolvusError(
             "it is no known format, nor text in a Western or Korean encoding. If text, give its encoding."

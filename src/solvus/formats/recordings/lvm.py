@@ -50,7 +50,7 @@ def _segments(source: Source) -> Iterator[tuple[dict[str, Any] | None, bool]]:
     within, number, is_new, width = False, 0, False, 0
     for batch in batches(source):
         rows: list[str] = []
-        for line_number, line in enumerate(batch.lines, batch.first):
+        for line_number, line in enumerate((line.rstrip(" ") for line in batch.lines), batch.first):
             if within and _ROW.match(line):
                 rows.append(line)
                 width = _width(line, width, batch, line_number)

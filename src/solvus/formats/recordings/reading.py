@@ -106,6 +106,8 @@ def _blocks(source: Source) -> Iterator[Recording]:
         raise SolvusError(str(error) if named else f'"{source.path}" cannot be read: {error}') from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise SolvusError(f'"{source.path}" cannot be opened: {error.strerror}.') from None
+    except MemoryError:
+        raise SolvusError(f'"{source.path}" is damaged, or too large for the memory of this computer.') from None
     except Exception as error:  # each library shows damage as any of a dozen errors
         cause = f"{type(error).__name__}: {str(error)[:200]}"
         raise SolvusError(f'"{source.path}" is damaged, or is not of the format "{known.name}" ({cause}).') from error

@@ -36,7 +36,7 @@ class Timeline:
             self._rate = self._source.rate_or(self._rate)
             return self._block(columns, None)
         times = np.asarray(times, float)
-        _must_rise(times, self._latest)
+        _must_rise(times, self._latest, self._done + sum(len(held) for _, held in self._held))
         self._latest = times[-1]
         self._held.append((columns, times))
         return self._release(last=False)
@@ -91,21 +91,21 @@ class SpectraTimeline:
             if (rate := self._source.rate_or(self._rate)) is None:
                 raise SolvusError("it states neither the times of its spectra nor their rate. Give the rate in Hz.")
             times = (self._done + np.arange(len(rows))) / rate
-        _must_rise(times, self._latest)
+        _must_rise(times, self._latest, self._done)
         if not self._done and times[0] > _CALENDAR:
             self._origin = times[0]
         self._done, self._latest = self._done + len(rows), times[-1]
         return replace(self._empty, values=rows, times=np.round(times - self._origin, 6 if self._origin else 12))
 
 
-def _must_rise(times: np.ndarray, latest: float) -> None:
-    if not np.isfinite(times).all():
-        raise SolvusError("one of its times is missing.")
+def _must_rise(times: np.ndarray, latest: float, before: int) -> None:
+    if not (known := np.isfinite(times)).all():
+        raise SolvusError(f"sample {before + known.argmin() + 1:,} has no time. Fill it in, or remove that row.")
     back = np.flatnonzero(np.diff(times, prepend=latest) < 0)
     if len(back):
-        before = times[back[0] - 1] if back[0] else latest
+        previous = times[back[0] - 1] if back[0] else latest
         raise SolvusError(
-            f"its time goes back from {before:.10g} s to {times[back[0]]:.10g} s. Keep one run in a file."
+            f"its time goes back from {previous:.10g} s to {times[back[0]]:.10g} s. Keep one run in a file."
         )
 
 

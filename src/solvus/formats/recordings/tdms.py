@@ -103,12 +103,20 @@ def _timeline(source: Source, name: str, properties: dict[str, Any]) -> Timeline
 
 def _new_samples(channel: Any, clock: Any, progress: _Progress) -> Iterator[list[Waveform]]:
     end = len(channel) if clock is None else min(len(channel), len(clock))
-    for first in range(progress.done, end, BLOCK_VALUES):
-        count = min(BLOCK_VALUES, end - first)
-        times = None if clock is None else clock.read_data(first, count)
-        if times is not None and times.dtype.kind == "M":
-            times = (times - clock[0]) / np.timedelta64(1, "s")
-        elif times is not None:
-            times = times.astype(float) * seconds_per(time_unit(clock.name) or clock.properties.get("unit_string", ""))
+    if progress.done >= end:
+        return
+    # npTDMS reads a chunk whole whichever part is asked for, and some writers put a channel into a single chunk.
+    step = max(BLOCK_VALUES, len(next(channel.data_chunks())))
+    for first in range(progress.done, end, step):
+        count = min(step, end - first)
+        values, times = channel.read_data(first, count), None if clock is None else _seconds(clock, first, count)
         progress.done = first + count
-        yield progress.timeline.push([channel.read_data(first, count)], times)
+        for part in (slice(start, start + BLOCK_VALUES) for start in range(0, count, BLOCK_VALUES)):
+            yield progress.timeline.push([values[part]], None if times is None else times[part])
+
+
+def _seconds(clock: Any, first: int, count: int) -> np.ndarray:
+    times = clock.read_data(first, count)
+    if times.dtype.kind == "M":
+        return (times - clock[0]) / np.timedelta64(1, "s")
+    return times.astype(float) * seconds_per(time_unit(clock.name) or clock.properties.get("unit_string", ""))

@@ -36,8 +36,9 @@ def find_head(lines: list[str], last: bool) -> Head | None:
     if not (run := _first_run(lines, last)):
         return None
     above = [index for index in range(run[0]) if lines[index].strip(" \t,;")][-_HEADER_LINES:]
+    above = _without_other_tables(lines, above, run)
     shown = above + run
-    grid = text_grid("".join(f"{lines[index][:100_000]}\n" for index in shown), "it")
+    grid = text_grid("".join(re.sub("^[#%] ", "  ", lines[index][:100_000]) + "\n" for index in shown), "it")
     separator = grid.separator.strip(" ") or None
     rows = [cells_of(lines[index], separator) for index in run]
     while len(rows[0]) < len(rows[-1]) and len(rows) > 2 and len(rows[0]) <= 2:  # a count or a date above the table
@@ -59,6 +60,23 @@ def find_head(lines: list[str], last: bool) -> Head | None:
     return Head(separator, run[0], [""] * width, rows)
 
 
+def _words(line: str) -> list[str]:
+    return [word for word in _GAP.split(line[:200]) if word.strip("-")]
+
+
+def _without_other_tables(lines: list[str], above: list[int], run: list[int]) -> list[int]:
+    """Numbers above a line of names belong to another table, unless those names stand above them as well."""
+    rows = [index for index in above if any(map(_VALUE.fullmatch, _words(lines[index])[:1]))]
+    nearer = [index for index in above if index > max(rows, default=-1)]
+    earlier = {lines[index] for index in above if index not in nearer}
+    separator = next((mark for mark in "\t;|," if mark in lines[run[0]]), ",")
+    for line in (lines[index] for index in nearer):
+        fits = separator in line and all(line.split(separator)[:2])
+        if fits and line not in earlier and not any(map(_VALUE.fullmatch, _words(line))):
+            return nearer
+    return above
+
+
 def _first_run(lines: list[str], last: bool) -> list[int]:
     """The first lines that follow each other and each start with a value, or all with the same label.
 
@@ -67,7 +85,7 @@ def _first_run(lines: list[str], last: bool) -> list[int]:
     runs: list[list[int]] = [[]]
     label = ""
     for index, line in enumerate(lines):
-        if not (words := [word for word in _GAP.split(line[:200]) if word.strip("-")]):
+        if not (words := _words(line)):
             continue
         values = [bool(_VALUE.fullmatch(word)) for word in words]
         before, label = label, "" if values[0] else words[0]

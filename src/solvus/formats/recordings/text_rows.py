@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv as pa_csv
 
 from solvus.errors import SolvusError, listed
 from solvus.formats.notation import PLAIN, Decimal, decimal_mark, read_cell
@@ -49,17 +51,29 @@ class Rows:
         if not self._decimal and (commas or "." in text):
             self._learn_decimal(cell for line in batch.lines for cell in cells_of(line, self._separator))
         grouped = "." in text if self._decimal == "," else commas
-        if text.strip() and not (grouped or self._suspect or self._clock is not None):
-            lines = text.replace(",", ".").split("\n") if commas else batch.lines
-            if len(self._kept) < len(self._headings):
-                lines = [line.rstrip(self._separator) for line in lines]
+        if text and not (text.isspace() or grouped or self._suspect or self._clock is not None):
             with contextlib.suppress(ValueError):  # the slow way says what is wrong, if anything is
-                values = np.loadtxt(lines, delimiter=self._separator, comments=None, quotechar='"', ndmin=2)
-                if list(range(values.shape[1])) == self._kept:
-                    return values
+                return self._plain(text.replace(",", ".") if commas else text)
         end = batch.first + len(batch.lines) - 1 if batch.unended else None
         rows = (self._row(line, number, number == end) for number, line in enumerate(batch.lines, batch.first))
         return np.array([row for row in rows if row is not None]).reshape(-1, len(self._kept))
+
+    def _plain(self, text: str) -> np.ndarray:
+        """The fast way, for lines that are all rows of plain numbers. Both parsers round as Python's float does."""
+        if self._separator is None:
+            values = np.loadtxt(text.split("\n"), comments=None, ndmin=2)
+            return values.reshape(len(values), len(self._headings))[:, self._kept]
+        names = [str(index) for index in range(len(self._headings))]
+        types = {names[index]: pa.float64() for index in self._kept}
+        table = pa_csv.read_csv(
+            pa.py_buffer(text.encode()),
+            pa_csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(text)),
+            pa_csv.ParseOptions(delimiter=self._separator),
+            pa_csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[""]),
+        )
+        if all(column.null_count for column in table.columns):
+            raise ValueError("a line may be blank")
+        return np.array([column.to_numpy() for column in table.columns]).T
 
     def _row(self, line: str, number: int, unended: bool) -> list[float] | None:
         cells, width = cells_of(line.rstrip("\x1a"), self._separator), len(self._headings)
