@@ -32,11 +32,12 @@ def grid():
     return pd.DataFrame(rows, columns=[POWER, SPEED], index=[f"c{number}" for number in range(len(rows))])
 
 
-def test_a_campaign_leaves_the_hill_it_starts_on():
-    data = welds(8, top=0.45)
-    for _ in range(5):
+@pytest.mark.parametrize("seed", range(3))
+def test_a_campaign_leaves_the_hill_it_starts_on(seed):
+    data = welds(8, seed, top=0.45)
+    for _ in range(8):
         data = pd.concat([data, measure(solvus.suggest(data, maximize=STRENGTH, bounds=RANGES))])
-    assert data[STRENGTH].max() > 290
+    assert data[STRENGTH].max() > 285  # the low hill ends at 260
 
 
 def test_runs_are_rows_of_the_candidates(grid):

@@ -58,6 +58,8 @@ def writing_folder(folder: Path, *, overwrite: bool = False) -> Iterator[Path]:
             yield draft
         except OSError as error:
             raise _cannot_write(folder, error) from None
+        except SolvusError as error:  # the user knows nothing of the draft
+            raise SolvusError(str(error).replace(str(draft), str(folder))) from None
         try:
             _move_in(draft, folder, overwrite)
         except SolvusError as error:

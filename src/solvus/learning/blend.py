@@ -23,8 +23,8 @@ def blend_weights(predicted: Array, measured: Array, priors: Array, loss: Loss, 
         return priors
 
     def objective(weights: Array) -> float:
-        mean_loss = loss(np.tensordot(weights, predicted, axes=1), measured).mean()
-        return float(np.log(mean_loss + 1e-300) + _CAUTION / groups * np.sum((weights - priors) ** 2))
+        mean_loss = loss(np.tensordot(weights / (weights.sum() or 1), predicted, axes=1), measured).mean()
+        return float(np.log(max(mean_loss, 1e-300)) + _CAUTION / groups * np.sum((weights - priors) ** 2))
 
     adds_up = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
     options = {"ftol": 1e-5, "eps": 1e-4, "maxiter": 50}

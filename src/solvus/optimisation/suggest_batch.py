@@ -37,11 +37,11 @@ def promising(
     prospects, chosen = prospects.after(planned), np.zeros(0, dtype=int)
     weights = -np.log(spread_genes(len(prospects.goals), count, rng))
     weights[0] = 1
-    levels = np.linspace(0, 1, count) if count > 1 else [1 / 3]
+    levels = np.linspace(0.1, 1, count) if count > 1 else [0.4]
     for level, weight in tracked(zip(levels, weights, strict=True), "Choosing runs", count):
-        boldness, taken = options.explore * (0.15 + 1.35 * level), np.vstack([planned, pool[chosen]])
+        boldness, taken = 1.5 * level * options.explore, np.vstack([planned, pool[chosen]])
         remoteness = 0 if options.match else level * min(0.3 * options.explore, 1)
-        reach = np.inf if is_listed else _RANGE * (0.25 + 0.75 * level)
+        reach = np.inf if is_listed else _RANGE * max(level, 0.25)
         judged = prospects.judge(pool, boldness)
         for rounds_left in reversed(range(1 if is_listed else _ROUNDS)):
             points = features(pool)

@@ -13,13 +13,14 @@ from solvus.optimisation.suggest_batch import around
 
 _RECIPES = 2000
 _FEW_INPUTS = 8
+_ANY = 1e100
 
 
 def allowed_rows(space: RecipeSpace, given: Array, options: SpaceOptions) -> Mask:
     """Listed runs can be made as they stand, so only the limits that the user stated apply to them."""
     stated = {full_name(name, space.encoding.names) for name in options.bounds | options.choices | options.fixed}
     variables = tuple(
-        own if own.name in stated else replace(own, low=-np.inf, high=np.inf, choices=()) for own in space.variables
+        own if own.name in stated else replace(own, low=-_ANY, high=_ANY, choices=()) for own in space.variables
     )
     return replace(space, variables=variables).allows(given)
 
