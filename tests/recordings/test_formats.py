@@ -146,3 +146,12 @@ def test_a_tdms_channel_of_time_stamps(tmp_path):
     found = read_recording(tmp_path / "x.tdms")
     assert [(one.name, one.rate, one.uneven_times) for one in found.waveforms] == [("x", 50, None)]
     assert '"remark"' in found.notes[0]
+
+
+def test_tdms_channels_that_start_apart_share_one_clock(tmp_path):
+    starts = {"a": "2024-02-01T10:00:00", "b": "2024-02-01T10:00:00.25", "undated": "1904-01-01T00:00:00"}
+    with nptdms.TdmsWriter(str(tmp_path / "x.tdms")) as writer:
+        for name, start in starts.items():
+            timing = {"wf_increment": 0.001, "wf_start_time": np.datetime64(start, "us")}
+            writer.write_segment([nptdms.ChannelObject("run", name, np.ones(5), timing)])
+    assert [one.start for one in read_recording(tmp_path / "x.tdms").waveforms] == pytest.approx([0, 0.25, 0], abs=1e-5)

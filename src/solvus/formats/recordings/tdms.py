@@ -20,6 +20,7 @@ from solvus.formats.recordings.source import BLOCK_VALUES, Source, cut_off
 _LEAD_IN = 28
 _BIG_ENDIAN = 1 << 6
 _UNFINISHED = 2**64 - 1
+_NO_DATE = np.datetime64("1904-01-01")
 
 
 @dataclass
@@ -79,7 +80,7 @@ def _new_blocks(source: Source, file: Any, progress: dict[str, _Progress]) -> It
     for group, channel in signals:
         if channel.path not in progress:
             name = channel.name if uses[channel.name] == 1 else f"{group.name}/{channel.name}"
-            progress[channel.path] = _Progress(_timeline(source, name, channel.properties))
+            progress[channel.path] = _Progress(_timeline(source, name, channel.properties, signals[0][1].properties))
         clock = clocks.get(group.name)
         # LabVIEW gives samples that have no timing an increment of 1.
         timed = clock is not None and channel.properties.get("wf_increment", 1) == 1
@@ -93,11 +94,15 @@ def _is_clock(channel: Any) -> bool:
     return channel.dtype.kind == "M" or (channel.dtype.kind in "iuf" and time_unit(channel.name) is not None)
 
 
-def _timeline(source: Source, name: str, properties: dict[str, Any]) -> Timeline:
+def _timeline(source: Source, name: str, properties: dict[str, Any], first: dict[str, Any]) -> Timeline:
+    """Time counts from the start of the file's first channel."""
     scale = seconds_per(properties.get("wf_xunit_string", ""))
     step = properties.get("wf_increment", 0) * scale
     rate = float(f"{1 / step:.12g}") if step else None
     start = properties.get("wf_start_offset", 0.0) * scale
+    began, origin = (one.get("wf_start_time", _NO_DATE) for one in (properties, first))
+    if min(began, origin) > _NO_DATE:
+        start += float((began - origin) / np.timedelta64(1, "s"))
     return Timeline(source, [(name, str(properties.get("unit_string", "")))], rate, start)
 
 
