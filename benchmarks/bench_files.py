@@ -18,8 +18,8 @@ def alloys(rng, rows):
     return table.assign(
         Specimen=[f"S{number}x" for number in rng.integers(10**9, size=rows)],
         Quench=rng.choice(["water", "oil", "still air"], rows),
-        Temperature=rng.integers(8, 28, rows) * 25,
         HV=np.where(rng.random(rows) < 0.1, np.nan, rng.normal(300, 50, rows).round(1)),
+        **{"Temperature (°C)": rng.integers(8, 28, rows) * 25},
     )
 
 
@@ -32,7 +32,7 @@ def write(path, make, megabytes, as_exported=False):
         header = header.replace(" (V)", "") + "\n" + ";".join(["V"] * 10)
         path.write_text(f"Operator;Kim\n\n{header}\n{half}\n{header}\n{half}\nEnd of test\n", encoding="utf-8")
     else:
-        path.write_text(f"{header}\n{half}{half}", encoding="utf-8")
+        path.write_text(f"{header}\n{half}{half}", encoding="utf-8", newline="\r\n")
 
 
 def read(path, reader):

@@ -11,6 +11,7 @@ from solvus.columns.matching import find_column, matched_columns
 from solvus.columns.preparation import prepare
 from solvus.metallurgy.compositions import balance_element, parse_composition
 from solvus.metallurgy.elements import element_columns
+from solvus.tables.fitting import problems
 from solvus.tables.options import TableOptions
 from solvus.tables.selection import rows_where, select
 
@@ -194,3 +195,13 @@ def test_inspect_says_what_was_read_and_what_looks_wrong(saved, cli):
 
 def test_inspect_finds_nothing_wrong_with_a_clean_table(alloys):
     assert solvus.inspect(alloys).problems == []
+
+
+@pytest.mark.parametrize("piece", ["Weld no", "Position along the weld (mm)"])
+def test_cross_sections_of_one_weld_stay_together(piece):
+    table = pd.DataFrame({"Power (W)": np.repeat(np.arange(8) * 100, 3), "HV": np.sin(np.arange(24))})
+    if piece == "Weld no":
+        table = table.assign(**{piece: np.repeat(np.arange(8), 3), "Gap (mm)": np.tile([0.1, 0.2, 0.3], 8)})
+    else:
+        table[piece] = np.tile([8, 16, 24], 8)
+    assert problems(selected(table))[0].samples.group_count == 8

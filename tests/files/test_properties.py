@@ -54,7 +54,9 @@ def written(data, form):
     lines = [["Trial of March"]] * form["title"] + lines + [[], ["Measured by Kim"]] * form["note"]
     lines = [[""] * form["margin"] + line for line in lines]
     if form["separator"] == "xlsx":
-        pd.DataFrame(lines).to_excel(content := io.BytesIO(), header=False, index=False, engine="xlsxwriter")
+        pd.DataFrame(map(dict, map(enumerate, lines))).to_excel(
+            content := io.BytesIO(), header=False, index=False, engine="xlsxwriter"
+        )
         return content.getvalue()
     if form["separator"] == "aligned":
         return (

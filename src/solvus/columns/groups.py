@@ -1,5 +1,6 @@
 """Which rows must stay together in validation."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,15 @@ import pandas as pd
 from solvus.arrays import Array, Indices
 from solvus.columns.cells import as_labels, label_key
 from solvus.columns.encoding import Encoding
-from solvus.errors import SolvusError
+from solvus.errors import SolvusError, listed
 from solvus.learning.splits import joined, same_rows
 from solvus.metallurgy.elements import element_columns
+from solvus.metallurgy.headers import split_header
 from solvus.storable import storable
 
 ENOUGH_COMPOSITIONS = 5
+# Where on a piece it was measured: rows that differ in nothing else come from one piece.
+_PLACE = re.compile(r"(position|distance|depth) (on|along|from|below)\b|\blocation\b|^(position|distance)$|측정 ?위치")
 _LARGEST_SHARE = 0.5  # of the rows, that a name such as "unspecified" may pull into one group
 
 
@@ -41,9 +45,14 @@ def named_groups(cells: pd.Series) -> Grouping:
 def default_groups(encoding: Encoding, given: Array, table: pd.DataFrame, names: dict[str, str]) -> Grouping:
     """Repeats of a setting, and the rows of one alloy when there are enough alloys.
 
-    `names` gives the kind of the table's columns that may name a group: "group" or "alloy".
+    `names` gives the kind of the table's columns that may name a group, such as "group", "alloy" or "weld".
     """
     grouping = Grouping(same_rows(given), "setting", "Repeats of one setting stay together.")
+    places = [name for name in encoding.names if _PLACE.search(split_header(name).words)]
+    if places and len(places) < len(encoding.names):
+        settings = same_rows(given[:, [name not in places for name in encoding.names]])
+        if settings.max() + 1 >= ENOUGH_COMPOSITIONS:
+            grouping = Grouping(settings, "setting", f"Rows of one setting stay together, at any {listed(places)}.")
     if elements := [encoding.names.index(name) for name in element_columns(encoding.names)]:
         compositions = same_rows(np.nan_to_num(given[:, elements]))
         if compositions.max() + 1 >= ENOUGH_COMPOSITIONS:

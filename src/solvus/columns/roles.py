@@ -34,11 +34,12 @@ _ALLOY = (
     r"|formula|^composition$"
 )
 _IDENTIFIER = (
-    r"^(unnamed( \d+)?|index|idx|row|#|nr|n°|fold|split|run|test|trial|order|specimen|sample|coupon|weld|name|file)$"
+    r"^(unnamed( \d+)?|index|idx|row|#|nr|n°|fold|split|block|run|test|trial|order|specimen|sample|coupon|weld|name|file)$"
     r"|\b(id|identifier|serial|replicate|repeat|uuid)\b|(^|\b(sl|s|sr|run|test|row|part|exp\w*) ?)(no|number|order|#)$"
     r"|(specimen|sample|weld|coupon|file|cross section) ?(no|number|name|code|#)|\b(date|year|timestamp)\b"
     r"|번호|시편명?$|날짜|일자"
 )
+_PIECE = r"(weld|specimen|sample|coupon)|시편"  # which may be measured in several places
 _MOST_SLIPS = 10
 _TEXT = r"\b(notes?|comments?|remarks?|description|title|memo)\b|비고|메모"
 
@@ -63,6 +64,15 @@ def is_setting(name: str, table: pd.DataFrame) -> bool:
     """Whether the header names something that an engineer chooses, which may well determine the target."""
     quantity = quantity_of(name)
     return name in element_columns(table) or (quantity is not None and not quantity.is_result)
+
+
+def group_columns(roles: dict[str, Role]) -> dict[str, str]:
+    """The columns whose repeated values may tie rows together, each with what one of its values is."""
+    nouns = {name: str(role.kind) for name, role in roles.items() if role.kind in ("group", "alloy")}
+    for name, role in roles.items():
+        if role.kind == "identifier" and (found := re.match(_PIECE, split_header(name).words)):
+            nouns[name] = found[1] or "specimen"
+    return nouns
 
 
 def source_column(table: pd.DataFrame) -> str | None:

@@ -26,8 +26,8 @@ def text_grid(text: str, source: str) -> Grid:
         text = text.rstrip("\x00")
         if "\x00" in text:
             raise SolvusError(f"{source} is not a table: it is damaged, or it is not text.")
-    if "\r" in text:
-        text = re.sub(r"\r+\n?", "\n", text) if "\r\r" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+    if re.search(r"\r[^\n]", text[: 100 * EDGE]):  # Windows' usual line ends can stay, which saves a pass
+        text = _with_plain_line_ends(text)
     text = text.removesuffix("\x1a")
     sample = _sample(text)
     limits.within(max(map(len, sample), default=0), 100 * limits.MAX_COLUMNS, f"A line of {source}", "characters")
@@ -43,7 +43,7 @@ def text_grid(text: str, source: str) -> Grid:
         stretch = _stretch(piece, grid, separator) if start and end < len(text) else None
         if stretch is not None:
             grid.stretches[len(grid.rows)] = stretch
-            _add_rows(grid, piece[: piece.index("\n") + 1], line, aligned, source)
+            _add_rows(grid, piece[: piece.index("\n")].partition("\r")[0], line, aligned, source)
             line, cells = line + len(stretch), cells + stretch.size
         elif (
             start
@@ -53,12 +53,17 @@ def text_grid(text: str, source: str) -> Grid:
         ):
             pending += parts[::-1]  # to close in on the irregular lines
         else:
+            piece = _with_plain_line_ends(piece)
             loose += piece.count("\n") + (piece.count(separator) if separator.strip(" ") else len(piece.split()))
             limits.within(loose, limits.MAX_LOOSE_CELLS, source, "or more cells in irregular lines")
             _add_rows(grid, piece, line, aligned, source)
             line += piece.count("\n")
         limits.within(cells, limits.MAX_CELLS, source, "or more cells")
     return grid
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _sample(text: str) -> list[str]:
@@ -72,7 +77,7 @@ def _sample(text: str) -> list[str]:
 
 def _separator(sample: list[str]) -> str:
     """The one that sets most numbers free. Empty for a single column."""
-    lines = [line[:1000] for line in sample]
+    lines = [line[:1000].partition("\r")[0] for line in sample]
     with_comma = [line.strip(' "') for line in lines if "," in line]
     if len(lines) > len(with_comma) > len(lines) / 2 and all(map(PLAIN_WITH_COMMA.fullmatch, with_comma)):
         return ""

@@ -138,10 +138,11 @@ def _whole(values: Array, column: Cells) -> Array:
 def _as_text(cells: pd.Series, notes: list[str]) -> pd.Series:
     if cells.iloc[: 2 * _MOST_CATEGORIES].nunique() > _MOST_CATEGORIES:
         return cells.infer_objects()
-    codes, distinct = pd.factorize(cells)
-    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    labels = np.array([*(_tidy(cell) for cell in distinct.tolist()), np.nan], dtype=object)
-    texts = {place: labels[place] for place in np.argsort(-counts, kind="stable") if isinstance(labels[place], str)}
+    tally = cells.value_counts(sort=False)
+    distinct, counts = tally.index.tolist(), tally.to_numpy()
+    labels = [_tidy(cell) for cell in distinct]
+    commonest = np.argsort(-counts, kind="stable")
+    texts = {place: text for place in commonest if isinstance(text := labels[place], str)}
     signs = "+" in texts.values()  # a column of polarities
     spellings: dict[str, str] = {}
     blanked, respelled = [], []
@@ -155,8 +156,7 @@ def _as_text(cells: pd.Series, notes: list[str]) -> pd.Series:
     for places, meaning in ((blanked, "as blank"), (respelled, "as the category that differs only in case or spacing")):
         if places:
             notes.append(_note(cells.name, counts[places].sum(), [texts[place] for place in places], meaning))
-    known = pd.Series(labels if (codes < 0).any() else labels[:-1]).infer_objects()
-    return pd.Series(known.array.take(codes), cells.index, name=cells.name)
+    return (cells if labels == distinct else cells.map(dict(zip(distinct, labels, strict=True)))).infer_objects()
 
 
 def _tidy(cell: object) -> object:

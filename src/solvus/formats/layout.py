@@ -12,7 +12,7 @@ from solvus.arrays import Array
 from solvus.errors import SolvusError
 from solvus.formats.blocks import Block, columns_of, filled, find_blocks
 from solvus.formats.body import Body, sort_rows
-from solvus.formats.grid import DATE, NUMBER, WORD, Grid, cell_text
+from solvus.formats.grid import DATE, NUMBER, WORD, Grid
 from solvus.formats.headings import headings
 from solvus.formats.places import counted, line_jumps, numbered
 from solvus.formats.preamble import preamble_values
@@ -199,5 +199,5 @@ def _like_stretches(array: Array, grid: Grid) -> pd.DataFrame:
         if not pd.api.types.is_float_dtype(dtype):
             columns[place] = pd.Series(cells, dtype=dtype)
         elif all(cell != cell or grid.plain.fullmatch(cell) for cell in cells):
-            columns[place] = np.array([float(cell_text(cell).replace(",", ".")) for cell in cells])
+            columns[place] = np.array([float(str(cell).replace(",", ".")) for cell in cells])
     return pd.DataFrame(columns)

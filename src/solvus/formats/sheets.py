@@ -44,7 +44,7 @@ def unguarded(cell: object) -> Any:
 def as_before_csv(table: pd.DataFrame) -> pd.DataFrame:
     """Undo what writing to CSV does to text and to true and false."""
     for name in [name for name, dtype in table.dtypes.items() if pd.api.types.is_string_dtype(dtype)]:
-        if table[name].isin(_FLAGS).sum() == table[name].count():
+        if table[name].head().dropna().isin(_FLAGS).all() and table[name].isin(_FLAGS).sum() == table[name].count():
             table[name] = table[name].map(_FLAGS)
         elif table[name].astype(str).str.startswith("'").any():
             table[name] = table[name].map(unguarded)

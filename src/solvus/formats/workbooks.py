@@ -44,7 +44,9 @@ def workbook_grids(path: Path, sheet: str | int | None) -> dict[str, Grid]:
         else:
             names = [_sheet_name(sheet, book.sheet_names)]
         note = f"The workbook has {counted(errors, 'error cell')}, such as #DIV/0!, read as blank." if errors else ""
-        return {name: _grid(book.get_sheet_by_name(name), note, path) for name in names}
+        with path.open("rb") as file:
+            merged = b"opendocument" not in file.read(100)  # the reader cannot give an ODS file's merged cells
+        return {name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged), note, path) for name in names}
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

@@ -52,7 +52,7 @@ QUANTITIES = (
     Quantity(
         "weld geometry", True, True,
         r"depth|penetration|\bwidth|nugget|\bbead\b|melt ?pool (length|area)|(length|area) of (the )?melt|aspect ratio"
-        r"|dilution|^[dwl] / [dwl]$|용입|깊이|비드|너깃",
+        r"|melt ?pool (shape|mode)|dilution|^[dwl] / [dwl]$|용입|깊이|비드|너깃",
     ),
     Quantity("defects", True, True, r"poros|\bpores?\b|crack|defect|spatter|undercut|relative density|기공|균열|결함"),
     Quantity(
@@ -73,6 +73,7 @@ QUANTITIES = (
     Quantity(
         "setting", False, False,
         r"stress|strain|\bload\b|force|pressure|reduction|angle|position|offset|focus|cooling|quench|ag(e)?ing|treat"
+        r"|type of test|test type|direction|orientation|method"
         r"|process|\bgas\b|diameter|응력|하중|압력|압하|각도|냉각|시효|처리",
     ),
 )  # fmt: skip

@@ -10,7 +10,7 @@ from solvus.arrays import Mask
 from solvus.columns.cells import as_labels, as_numbers, bounds, holds_numbers, label_key
 from solvus.columns.matching import counterpart, find_column
 from solvus.columns.preparation import Preparation, in_asked_units, plan_preparation
-from solvus.columns.roles import Role, guess_roles, source_column
+from solvus.columns.roles import Role, group_columns, guess_roles, source_column
 from solvus.errors import SolvusError, listed
 from solvus.formats.places import numbered
 from solvus.formulas import parse
@@ -57,7 +57,7 @@ def select(table: pd.DataFrame, options: TableOptions) -> Selection:
     loose = [name for name in used if not pd.api.types.is_numeric_dtype(table[name]) and holds_numbers(table[name])]
     table = table.assign(**{name: as_numbers(table[name]) for name in loose})
     chosen = {"inputs": inputs, "keep": [], "drop": [], "source": options.source or source_column(table)}
-    group_names = {name: str(role.kind) for name, role in roles.items() if role.kind in ("group", "alloy")}
+    group_names = group_columns(roles)
     unused = tuple(f'"{name}": ' for name in table if name not in (*inputs, *options.target, options.group))
     notes = [note for note in read if not note.startswith(unused)] + notes
     return Selection(table, options.model_copy(update=chosen), group_names, notes, preparation.used_by(inputs))
