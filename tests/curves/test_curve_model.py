@@ -41,6 +41,18 @@ def test_properties_are_measured_as_the_standards_define_them():
     )
 
 
+def test_a_steel_that_yields_at_a_fifth_of_its_strength_keeps_its_elastic_line():
+    tests = []
+    for grain in (5, 8, 12, 20, 30, 45):
+        strain = np.arange(0, 0.4 + grain / 500, 1e-4)
+        stress = np.minimum(195e3 * strain, 150 + 200 / grain**0.5 + 1700 * strain)
+        tests.append(pd.DataFrame({"specimen": grain, "grain": grain, "strain": strain, "stress (MPa)": stress}))
+    found = solvus.fit_curves(pd.concat(tests), **QUICK).properties({"grain": 16}).iloc[0]
+    assert found[["modulus (GPa)", "proof stress (MPa)", "total elongation (%)"]].tolist() == pytest.approx(
+        [195, 205, 42.7], rel=0.04
+    )
+
+
 def test_predicted_properties_have_intervals_and_can_be_designed_for(tensile_model):
     found = tensile_model.properties(NEW).iloc[0]
     assert found["modulus (GPa)"] == pytest.approx(70, rel=0.05)

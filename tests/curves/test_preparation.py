@@ -36,6 +36,11 @@ def test_the_fall_after_fracture_goes_unless_the_step_is_skipped(tension):
     assert prepare(x, y, KIND, skip=["fracture", "loading"]).y[-1] == 0
 
 
+def test_compression_can_stay_negative(tension):
+    strain, stress = tension()
+    assert np.array_equal(prepare(-strain, -stress, KIND, skip=["sign"]).y, -stress[::-1])
+
+
 def test_a_yield_drop_and_serrations_stay():
     strain = np.linspace(0, 0.25, 2500)
     stress = np.where(

@@ -85,6 +85,8 @@ class CurveModel(Model[CurveFit]):
 
     def properties(self, new: TableLike | None = None, level: float = DEFAULT_LEVEL) -> pd.DataFrame:
         """The predicted properties with intervals, a row per row of `new`. Without `new`, those that were measured."""
+        if not self.responses:
+            raise SolvusError("Too few tests ran to their end to give any property.")
         if new is None:
             measured = {own.name: own.measured for own in self.fit.properties}
             return (

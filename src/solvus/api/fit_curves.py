@@ -30,7 +30,7 @@ def read_curves(data: TableLike, index: TableLike | None = None, **options: Any)
         records = from_folder(path, asked) if path.is_dir() else from_file(path, asked)
     table: pd.DataFrame | None = records.index
     if index is not None:
-        table = read_table(index_file, encoding=asked.encoding) if index_file else as_table(index)
+        table = read_table(index_file, **asked.reading) if index_file else as_table(index)
     return make_family(records, table, asked)
 
 

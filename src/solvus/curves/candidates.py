@@ -1,6 +1,7 @@
 """From the models that a user names to candidates for whole curves."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from solvus.curves.laws import LAWS, fit_corrected, fit_law, why_not
 from solvus.curves.pointwise import as_points, fit_point_by_point
 from solvus.curves.samples import CurveSamples, Regression
 from solvus.curves.shapes import fit_fixed, fit_stretched
-from solvus.errors import SolvusError
+from solvus.errors import SolvusError, unknown
 from solvus.learning import learners
 from solvus.learning.catalogue import candidates_for
 from solvus.learning.defaults import Effort
@@ -64,6 +65,8 @@ def _named(model: Any, samples: CurveSamples, effort: Effort) -> list[Candidate]
         alone = [_law(law, False, 0.0, effort) for law in suited if effort != "quick"]
         corrected = [_law(law, True, LAWS[law].prior, effort) for law in suited if LAWS[law].prior]
         return [*_shapes(effort), _trees(effort), *corrected, *alone]
+    if get_close_matches(name, map(_plain, NAMES), cutoff=0.85):
+        raise unknown("model", model, NAMES)
     return _staged({"values": model}, samples, effort)
 
 

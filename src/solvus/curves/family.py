@@ -30,6 +30,7 @@ from solvus.curves.settings import choose_axes, choose_inputs, gather_settings, 
 from solvus.errors import SolvusError, listed, unknown
 
 _PER_STRAIN = {"%": 100.0, "pct": 100.0, "mm/m": 1e3, "μm/m": 1e6, "με": 1e6}
+_FROM_TRAVEL = "crosshead|stroke|displacement|extension|nominal"
 _SOFTEST_METAL = 10e3  # MPa; a lower slope is the machine's
 
 
@@ -62,9 +63,14 @@ def make_family(records: Records, index: pd.DataFrame | None, options: CurveOpti
     if not records.tables:
         raise SolvusError(" ".join(["There is no curve to read.", *notes[:3]]))
     x, y = choose_axes(records, options)
+    if taken := {x, y} & {"row", "specimen", "in_domain", "why_outside"}:
+        raise SolvusError(f"Predictions have a column {listed(taken)} of their own. Rename that axis.")
     kind = options.kind or guess_kind(x, y)
     notes += [] if options.x and options.y else [f'The curves are "{y}" against "{x}".']
     readings, prepared = _prepare_all(records, Axes(x, y, kind), options)
+    if "sign" in options.skip and any(one.was_negative for one in prepared):
+        kind = "other"
+        notes.append("The curves stay negative, so they get no mechanical properties and no physical laws.")
     settings, offered = gather_settings(records, index, options, (x, y))
     inputs = choose_inputs(settings, offered, options, notes)
     if both := {x, y} & set(inputs):
@@ -73,7 +79,9 @@ def make_family(records: Records, index: pd.DataFrame | None, options: CurveOpti
     roles = find_roles([name for name in inputs if holds_numbers(settings[name])], stated, kind)
     stopped = _stopped(settings, prepared, kind, options, notes)
     curves = [(one.x, one.y) for one in prepared]
-    axes = _described(Axes(x, y, kind, ends_in_failure=not stopped.all()), prepared, options, notes)
+    axes = _described(
+        Axes(x, y, kind, ends_in_failure=kind != "temperature" and not stopped.all()), prepared, options, notes
+    )
     file_axes, done = axes, list[str]()
     curves, axes = corrected(curves, axes, dimensions(settings, options), options, done)
     if options.heating:
@@ -148,7 +156,7 @@ def _described(axes: Axes, prepared: list[Prepared], options: CurveOptions, note
         notes.append(
             "The curves stay as load and travel. With the specimens' dimensions they become stress and strain."
         )
-    is_machine = (is_travel(axes.x) and not says(axes.x, "extensometer")) or says(axes.x, "crosshead|stroke|nominal")
+    is_machine = (is_travel(axes.x) or says(axes.x, _FROM_TRAVEL)) and not says(axes.x, "extensometer")
     measure = options.measure or guess_measure(axes.x, axes.y)
     return replace(
         axes, measure=measure, loading=loading, crosshead=options.crosshead or is_machine, per_strain=per_strain

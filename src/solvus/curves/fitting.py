@@ -14,7 +14,7 @@ from solvus.curves.bands import Band, Predicted, fit_band
 from solvus.curves.candidates import curve_candidates
 from solvus.curves.equation import Equation
 from solvus.curves.family import Family
-from solvus.curves.frame import choose_frame, curve_loss, split
+from solvus.curves.frame import Frame, curve_loss, split
 from solvus.curves.laws import LAWS, CorrectedLaw, LawCurve
 from solvus.curves.pointwise import shuffled_score
 from solvus.curves.properties import AT_THE_PEAK, PROPERTIES, property_names
@@ -34,10 +34,17 @@ POINTS = 200
 
 def curve_samples(family: Family) -> tuple[CurveSamples, Encoding, Grouping]:
     options, settings = family.options, family.settings.reset_index(drop=True)
+    if len(settings) == 1:
+        raise SolvusError(
+            'The data hold one curve, and a fit needs several. Give a folder of tests, or "specimen": the column that '
+            "names each test."
+        )
     if not options.inputs:
+        left_out = "".join(f" {note}" for note in family.notes if "is not an input" in note)
         raise SolvusError(
             f"Found {len(settings)} curves ({listed(family.settings.index, most=6)}), but no setting in which they "
             'differ. Give an "index" table with a row per specimen, a "pattern" for their names, or "inputs".'
+            + left_out
         )
     categories = [find_column(name, settings) for name in options.categories]
     encoding = fit_encoding(settings[options.inputs], categories=categories, metallurgy=False)
@@ -48,7 +55,7 @@ def curve_samples(family: Family) -> tuple[CurveSamples, Encoding, Grouping]:
         grouping = replace(named, numbers=joined(named.numbers, grouping.numbers), labels=())
     if grouping.numbers.max() < 1:
         raise SolvusError(f"Too few groups: all {len(given)} curves are one {grouping.noun}, and validation needs two.")
-    frame = choose_frame(family.axes.kind, [y for _, y in family.curves])
+    frame = _frame(family)
     vectors = np.array([frame.of_record(x, y) for x, y in family.curves])
     vectors[:, -1] = family.stopped & ~family.stopped.all()  # where all were stopped, the end is simply a setting
     point_x = even_points(split(vectors)[0], POINTS)
@@ -88,6 +95,17 @@ def fit_family(family: Family) -> CurveFit:
         tuple(_leaderboard(task, samples, validation, options.paper_validation)),
         _equations(task, samples, validation, fitted), family.histories, family.corrections,
     )  # fmt: skip
+
+
+def _frame(family: Family) -> Frame:
+    axes = family.axes
+    if axes.kind != "stress-strain":
+        peaked = np.mean([y.max() - max(y[0], y[-1]) > 0.1 * np.ptp(y) for _, y in family.curves])
+        return Frame("peak" if axes.kind != "creep" and peaked > 0.7 else "none")
+    if "proof stress" not in property_names(axes):
+        return Frame("knee")
+    ratios = [PROPERTIES["proof stress"].measure(x[None], y[None], axes) / y.max() for x, y in family.curves]
+    return Frame("knee", float(np.clip(0.8 * np.quantile(ratios, 0.15), 0.05, 0.5)))  # a soft steel yields early
 
 
 def _band(held_out: Predicted, samples: CurveSamples, units: Mask) -> Band:

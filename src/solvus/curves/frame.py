@@ -4,7 +4,7 @@ Knots are laid from the start to a landmark (the knee or the peak) and from ther
 is therefore a mean of aligned curves, in which a kink stays sharp.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -13,12 +13,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from solvus.arrays import Array, Indices, Mask
-from solvus.curves.quantities import Kind
 from solvus.storable import storable
 
 Landmark = Literal["knee", "peak", "none"]
 _KNOTS = {"knee": (24, 80), "peak": (100, 70), "none": (0, 90)}  # before the landmark, and from it on
-_ELASTIC_LEVELS = np.geomspace(0.08, 0.7, 14)  # shares of the peak
+_ELASTIC_LEVELS = np.geomspace(0.04, 0.7, 18)  # shares of the peak
 _ELASTIC_STRETCH = 6  # levels in one fitted line
 _END_WEIGHT = 0.1  # an end that is 10% off weighs like values that are 1% off
 
@@ -27,6 +26,7 @@ _END_WEIGHT = 0.1  # an end that is 10% off weighs like values that are 1% off
 @dataclass(frozen=True)
 class Frame:
     landmark: Landmark
+    rise: float = 0.5  # the share of the peak up to which curves are still in their first steep rise
 
     @property
     def lead(self) -> int:
@@ -79,14 +79,7 @@ class Frame:
     def _mark(self, x: Array, y: Array) -> Array:
         if self.landmark == "peak":
             return pick(x, y.argmax(axis=1))
-        return _knee(x, y) if self.landmark == "knee" else x[:, 0]
-
-
-def choose_frame(kind: Kind, values: Sequence[Array]) -> Frame:
-    if kind == "stress-strain":
-        return Frame("knee")
-    peaked = np.mean([y.max() - max(y[0], y[-1]) > 0.1 * np.ptp(y) for y in values])
-    return Frame("peak" if kind != "creep" and peaked > 0.7 else "none")
+        return _knee(x, y, self.rise) if self.landmark == "knee" else x[:, 0]
 
 
 def vectors(x: Array, y: Array) -> Array:
@@ -158,19 +151,19 @@ def elastic_line(x: Array, y: Array) -> tuple[Array, Array]:
     origin = strain.mean(axis=2) - compliance * stress.mean(axis=2)
     width = compliance * np.ptp(stress, axis=2) + 1e-300
     crooked = np.std(run - compliance[..., None] * rise, axis=2) / width
-    early = np.maximum(x[:, :1] - compliance * base - origin, 0) / width  # a straight plastic part starts too early
+    early = np.maximum(x[:, :1] - compliance * base - origin, 0) / spans(x)[:, None]  # as a straight plastic part is
     unproven = 0.05 / (1 + np.ptp(sliding_window_view(places, _ELASTIC_STRETCH, axis=1), axis=2))  # by few readings
-    doubt = (0.01 + crooked + 0.02 * early + unproven) / np.sqrt(_ELASTIC_LEVELS[_ELASTIC_STRETCH - 1 :])
+    doubt = (0.01 + crooked + 2 * early + unproven) / np.sqrt(_ELASTIC_LEVELS[_ELASTIC_STRETCH - 1 :])
     best = doubt.argmin(axis=1)
     return pick(origin, best), 1 / pick(compliance, best)
 
 
-def _knee(x: Array, y: Array) -> Array:
+def _knee(x: Array, y: Array, rise: float) -> Array:
     """Where the curve falls below half the slope of its first rise. A fixed secant keeps it steady between curves."""
     height = y - y[:, :1]
-    low, high = (crossing(x, height, share * height.max(axis=1)) for share in (0.15, 0.5))
-    slope = 0.35 * height.max(axis=1) / np.maximum(high - low, 1e-9 * spans(x))
-    below = 0.15 * height.max(axis=1)[:, None] + 0.5 * slope[:, None] * (x - low[:, None]) - height
+    low, high = (crossing(x, height, share * height.max(axis=1)) for share in (0.3 * rise, rise))
+    slope = 0.7 * rise * height.max(axis=1) / np.maximum(high - low, 1e-9 * spans(x))
+    below = 0.3 * rise * height.max(axis=1)[:, None] + 0.5 * slope[:, None] * (x - low[:, None]) - height
     below = np.where(x > high[:, None], below, -np.abs(below) - 1e-12)
     latest = x[:, 0] + 0.8 * spans(x)
     return np.where(below.max(axis=1) >= 0, np.minimum(crossing(x, below, np.zeros(len(x))), latest), latest)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from solvus.arrays import Array, Indices, Mask
 from solvus.curves.preparation import Prepared
-from solvus.curves.quantities import SECONDS, Axes, is_temperature, is_time, kelvin, says, unit_of
+from solvus.curves.quantities import SECONDS, SET_POINT, Axes, is_temperature, is_time, kelvin, says, unit_of
 from solvus.storable import storable
 
 _SHOWN = 120  # readings that were kept, and as many that were not
@@ -37,7 +37,7 @@ def history_of(
     channels = {name: values for name, values in recorded.items() if np.ptp(values) > 0}  # a blank fails this too
     temperature: tuple[float, ...] = ()
     rate = None
-    sensors = [name for name in channels if is_temperature(name) and not says(name, r"^p ?temp|set|program|nominal")]
+    sensors = [name for name in channels if is_temperature(name) and not says(name, SET_POINT)]
     if sensors and axes.kind != "temperature":
         celsius = kelvin(channels[sensors[0]], sensors[0]) - 273.15
         temperature = (float(celsius.min()), float(celsius.mean()), float(celsius.max()))

@@ -36,8 +36,12 @@ class Records:
 def from_table(table: pd.DataFrame, options: CurveOptions) -> Records:
     notes = list(table.attrs.get("notes", []))
     column = find_column(options.specimen, table) if options.specimen else _specimen_column(table, options)
+    if table.empty:
+        raise SolvusError("The table has no rows.")
+    if column is None and not (options.inputs and options.x):
+        return Records({"test 1": table}, notes)
     if column is None:
-        names = _names_from_settings(table, options)
+        names = _names_from_settings(table, options.inputs or [], str(options.x))
         notes.append("No column names the specimens, so each run of rows with the same settings is one test.")
     else:
         names = as_labels(table[column])
@@ -56,7 +60,7 @@ def from_file(path: Path, options: CurveOptions) -> Records:
         layouts = Counter(tuple(table) for table in records.tables.values())
         if layouts and max(layouts.values()) > 1:
             return records
-    sheet = read_sheet(path, options.sheet, options.encoding)
+    sheet = read_sheet(path, options.sheet, **options.reading)
     if not options.specimen and (tables := side_by_side(sheet)):
         return Records(tables, [f"Read {len(tables)} specimens that stand side by side."])
     return from_table(sheet.table, options)
@@ -84,7 +88,7 @@ def from_folder(folder: Path, options: CurveOptions) -> Records:
     for path in files:
         if path not in tests and records.index is None and not options.index:
             try:
-                _adopt_index(records, read_table(path, encoding=options.encoding), path.relative_to(folder).as_posix())
+                _adopt_index(records, read_table(path, **options.reading), path.relative_to(folder).as_posix())
             except SolvusError as error:
                 records.notes.append(f"Not read: {error}")
     return records
@@ -128,7 +132,7 @@ def _from_parts(parts: dict[str, tuple[Path, str | None]], options: CurveOptions
     records, remarks = Records({}), Counter[str]()
     for name, (path, sheet_name) in tracked(parts.items(), "Reading", len(parts)):
         try:
-            sheet = read_sheet(path, sheet_name, options.encoding)
+            sheet = read_sheet(path, sheet_name, **options.reading)
         except SolvusError as error:
             records.notes.append(f'"{name}" cannot be used: {error}')
             continue
@@ -159,12 +163,10 @@ def _specimen_column(table: pd.DataFrame, options: CurveOptions) -> str | None:
     return next((name for name in named if 1 < table[name].nunique() <= len(table) / 3), None)
 
 
-def _names_from_settings(table: pd.DataFrame, options: CurveOptions) -> pd.Series:
+def _names_from_settings(table: pd.DataFrame, inputs: list[str], along: str) -> pd.Series:
     """A repeat begins where x returns to its start."""
-    if not options.inputs or not options.x:
-        raise SolvusError(f'Say which column names each test, with "specimen". The columns are {listed(table)}.')
-    settings = table[[find_column(name, table) for name in options.inputs]].apply(as_labels).ffill().fillna("")
-    x = pd.to_numeric(table[find_column(options.x, table)], errors="coerce").abs()
+    settings = table[[find_column(name, table) for name in inputs]].apply(as_labels).ffill().fillna("")
+    x = pd.to_numeric(table[find_column(along, table)], errors="coerce").abs()
     restarts = (x < 0.1 * x.shift()) & (x.shift() > 0.05 * x.max())
     begins = (settings != settings.shift()).any(axis=1) | restarts
     return "test " + begins.cumsum().astype(str)

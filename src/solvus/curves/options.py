@@ -27,6 +27,8 @@ class CurveOptions(Options):
     pattern: str | None = Field(default=None, description="Where names hold the settings: {alloy}_{temperature}C_*")
     sheet: str | None = Field(default=None, description="The sheet of a workbook.")
     encoding: str | None = Field(default=None, description="The code page of text files.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark, where a file leaves doubt.")
+    missing: Names = Field(default=[], description="Further marks for no value.")
     exclude: Names = Field(default=[], description="Specimens to leave out.")
     stopped: bool | Names = Field(default=False, description="Tests that did not fail: all, their names, or a column.")
     skip: Annotated[list[Step], BeforeValidator(as_list)] = Field(default=[], description="Preparation to leave out.")
@@ -56,6 +58,11 @@ class CurveOptions(Options):
     folds: int | None = Field(default=None, ge=2)
     paper_validation: bool = Field(default=False, description="Also score point-by-point models on shuffled points.")
     seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """What applies to every file that is read."""
+        return {"encoding": self.encoding, "decimal": self.decimal, "missing": self.missing}
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -30,7 +30,7 @@ class Prepared(NamedTuple):
 def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepared:
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     _require_curve(x[rows], y[rows], "it has")
-    is_loading, was_held, y_sign = kind == "stress-strain", False, 1
+    is_loading, was_held, x_sign, y_sign = kind == "stress-strain", False, 1, 1
     changes: dict[str, int] = {}
     rows = rows[_recorded_order(x[rows], is_loading)]
 
@@ -40,7 +40,7 @@ def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepa
 
     if "drop-outs" not in skip:
         rows = keep("drop-outs", ~(_drop_outs(y[rows]) | _drop_outs(x[rows])))
-    if "sign" not in skip and kind in ("stress-strain", "creep"):
+    if kind in ("stress-strain", "creep"):
         x_sign, y_sign = _signs(x[rows], y[rows], is_loading)
         x, y, changes["sign"] = x * x_sign, y * y_sign, len(rows) * (min(x_sign, y_sign) < 0)
     if "loading" not in skip and is_loading:
@@ -55,6 +55,8 @@ def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepa
     rising, values = pooled(x[rows], y[rows])
     changes["backwards"] = changes.get("backwards", 0) + len(rows) - len(rising)
     _require_curve(rising, values, "after preparation it has")
+    if "sign" in skip:  # the other steps needed it turned
+        rising, values, changes["sign"] = x_sign * rising[::x_sign], y_sign * values[::x_sign], 0
     made = {step: int(count) for step, count in changes.items() if count}
     return Prepared(rising, values, rows, made, was_held, y_sign < 0, is_cyclic)
 

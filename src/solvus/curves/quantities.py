@@ -19,6 +19,7 @@ STRAIN = r"strain(?! rate)|^(true |eng\w* )?(ε|eps\w*)\b|dehnung|변형[률율]
 STRESS = r"stress|^(true |eng\w* )?(σ|sigma)|spannung|응력"
 TRAVEL = r"displacement|extension|elongation|crosshead|stroke|travel|traverse|position|\bjaw\b|weg\b|변위"
 LOAD = r"\bload\b|force|kraft|하중"
+SET_POINT = r"^p ?temp|\bset ?point|\bset\b|program|command|sollwert|설정"
 SECONDS = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3, "μs": 1e-6, "us": 1e-6, "min": 60.0, "h": 3600.0, "hr": 3600.0}
 MEGAPASCALS = {"MPa": 1.0, "N/mm2": 1.0, "GPa": 1e3, "kPa": 1e-3, "Pa": 1e-6, "ksi": 6.894757, "psi": 6.894757e-3,
                "kgf/mm2": 9.80665}  # fmt: skip

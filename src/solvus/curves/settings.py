@@ -12,7 +12,18 @@ from solvus.columns.matching import find_column
 from solvus.columns.roles import guess_roles
 from solvus.curves.layouts import Records, index_rows, settings_in_names
 from solvus.curves.options import SIZES, CurveOptions
-from solvus.curves.quantities import LOAD, STRAIN, STRESS, is_temperature, is_time, is_travel, says
+from solvus.curves.quantities import (
+    LOAD,
+    MEGAPASCALS,
+    SET_POINT,
+    STRAIN,
+    STRESS,
+    is_temperature,
+    is_time,
+    is_travel,
+    says,
+    unit_of,
+)
 from solvus.errors import SolvusError, listed, unknown
 from solvus.metallurgy.headers import split_header
 
@@ -28,8 +39,12 @@ def _named(pattern: str) -> Callable[[str], bool]:
     return lambda name: says(name, pattern) and not says(name, "rate")
 
 
+def _is_stress(name: str) -> bool:
+    return _named(STRESS)(name) or unit_of(name) in MEGAPASCALS
+
+
 _AXES = (
-    (_named(STRAIN), _named(STRESS)), (_named(STRAIN), _named(LOAD)), (is_travel, _named(f"{STRESS}|{LOAD}")),
+    (_named(STRAIN), _is_stress), (_named(STRAIN), _named(LOAD)), (is_travel, _named(f"{STRESS}|{LOAD}")),
     (is_time, _named(f"{STRAIN}|creep")), (is_time, is_temperature),
 )  # fmt: skip
 
@@ -46,7 +61,7 @@ def choose_axes(records: Records, options: CurveOptions) -> tuple[str, str]:
     changing = [
         name for name in headers if 2 * sum(name in own and _changes(own[name]) for own in tables[:9]) > len(tables[:9])
     ]
-    rest = [name for name in changing if name not in (x, y)]
+    rest = [name for name in changing if name not in (x, y) and not says(name, SET_POINT)]
     for is_x, is_y in _AXES:
         pair = (next(filter(test, [given] if given else rest), None) for test, given in ((is_x, x), (is_y, y)))
         first, second = pair

@@ -21,9 +21,9 @@ from solvus.studies.study import Study
 
 _FULL_END = "depth=2..9, rate=0.001..0.1 by 0.001, trees=1000, patience=20, search=grid"
 _FULL_STRESS = "depth=2..19, rate=0.01..1 by 0.01, trees=1000, patience=10, search=grid"
-_SHORT_END = "depth=2|3|5|9, rate=0.004..0.094 by 0.03, trees=150, patience=20, search=grid"
-_SHORT_STRESS = "depth=2|6|16|19, rate=0.05|0.2|0.57, trees=100, patience=10, search=grid, folds=2"
-_SHORT_EVERY = 20  # the short run learns from every twentieth point
+_SHORT_END = "depth=2..9, rate=0.004..0.094 by 0.015, trees=300, patience=20, search=grid"
+_SHORT_STRESS = "depth=2|6|16|19, rate=0.05|0.2|0.57|1, trees=200, patience=10, search=grid, folds=2"
+_SHORT_EVERY = 10  # the short run learns from every tenth point
 
 
 def demo(folder: Path, full: bool) -> Outcome:
@@ -62,7 +62,7 @@ def demo(folder: Path, full: bool) -> Outcome:
 
     caption = "No model saw this build, on an edge of the design. Each curve stops at its own predicted failure."
     figure = overlay("The test build", (model.x, model.y), (strain[::5], measured[::5]), curves, caption)
-    length = "the paper's grids" if full else "short grids and every twentieth point; --full runs the paper's"
+    length = "the paper's grids" if full else "short grids and every tenth point; --full runs the paper's"
     sections = [
         Section("The paper's models on the test build", [
             Table("Errors on the test build", table, f"Stress errors are in MPa, with {length}."),

@@ -23,10 +23,10 @@ from solvus.studies.study import Study
 
 _SEARCHES = {"XGB grid": "xgb-grid", "DNN Hyperband": "dnn-hyperband"}
 _SHORT_SEARCHES = {
-    "XGB grid": "xgboost(rate=0.04..0.94 by 0.18, depth=3|4|6|10, trees=40, search=grid, folds=2)",
-    "DNN Hyperband": "network(layers=5, units=8|16|32, epochs=9, batch=128, search=hyperband, trials=4, folds=2)",
+    "XGB grid": "xgboost(rate=0.04..0.94 by 0.1, depth=3..10, search=grid, folds=2)",
+    "DNN Hyperband": "network(layers=5..6, units=8|16|32|64, epochs=27, search=hyperband, trials=9, folds=2)",
 }
-_SHORT_EPOCHS = {"ann": 100, "dnn": 12}
+_SHORT_EPOCHS = {"dnn": 80}
 
 
 def demo(folder: Path, full: bool) -> Outcome:
@@ -53,7 +53,9 @@ def demo(folder: Path, full: bool) -> Outcome:
     whole = overlay("The test pulse", names, test, curves, f"No model saw this curve: {TEST}.")
     zoom = peak_window(time[None], measured[None], 0.1)
     rates = {label: slopes(*curve) for label, curve in curves.items()}
-    length = "the paper's 1,000 epochs" if full else "shortened training and searches; --full runs the paper's"
+    length = (
+        "the paper's 1,000 epochs" if full else "80 epochs for the DNNs and short searches; --full runs the paper's"
+    )
     section = Section("The paper's models on the test pulse", [
         Table("Errors on the test pulse", table, f"In °C, with {length}. Shuffled points are of learned curves."),
         replace(whole, traces=[its_band, *whole.traces]),

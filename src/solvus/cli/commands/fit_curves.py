@@ -61,6 +61,8 @@ def fit_curves(
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    decimal: arg.Decimal = None,
+    missing: arg.Missing = None,
     cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
@@ -81,7 +83,7 @@ def fit_curves(
         crosshead=crosshead, toe=toe, compliance=compliance, modulus=modulus, friction=friction, heating=heating,
         models=with_end_model(models or [], end_model) if end_model else models, roles=arg.pairs(role, "--role"),
         constants=arg.pairs(constant, "--constant"), folds=folds, paper_validation=paper_validation, effort=effort,
-        seed=seed, sheet=sheet, encoding=encoding,
+        seed=seed, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing,
     )  # fmt: skip
     run_and_show(Study(kind="curves", data=data, fit=options), out, overwrite, as_json)
 
