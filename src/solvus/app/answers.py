@@ -1,7 +1,7 @@
 """What the pages ask of a fitted model. The worker process runs these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from solvus.api.check import check, check_verdict
 from solvus.api.design import search
 from solvus.api.explain import explain
+from solvus.api.loading import load
 from solvus.api.suggest import plan
 from solvus.api.what_if import contour_map
 from solvus.app.guessing import list_of_runs, only_table
@@ -32,6 +33,10 @@ class Answer:
     blocks: Sequence[Figure | Table | str]
     notes: Sequence[str] = ()
     warning: str = ""
+
+
+def answer(folder: Path, question: Callable[..., Any], *arguments: Any) -> Any:
+    return question(load(folder), *arguments)
 
 
 def predictions(model: Any, folder: Path) -> Answer:
@@ -73,8 +78,15 @@ def process_window(model: Any, target: str, x: str, y: str, at: dict[str, Any] |
 
 def candidates(model: Any, options: dict[str, Any]) -> Answer:
     found = search(model, **options)
-    blocks = [block for section in found.sections() for block in section.blocks]
-    return Answer(design_verdict(found.found, found.candidates), blocks, found.notes)
+    recipes, *blocks = (block for section in found.sections() for block in section.blocks)
+    assert isinstance(recipes, Table)
+    # The goals come into sight, and the inputs that the report leaves out go last, so that the sheet is whole.
+    goals = [f"{goal.name}{end}" for goal in found.found.problem.goals for end in ("", " lower", " upper")]
+    table = recipes.numbers.join(found.candidates.drop(columns=list(recipes.numbers), errors="ignore"))
+    order = dict.fromkeys([table.columns[0], *(name for name in goals if name in table), *table])
+    verdict = [line for line in design_verdict(found.found, found.candidates) if "solvus check" not in line]
+    verdict.append("These are predictions. Make the candidates, then drop their results under Predict to compare.")
+    return Answer(verdict, [replace(recipes, numbers=table[list(order)]), *blocks], found.notes)
 
 
 def experiments(model: Any, options: dict[str, Any]) -> Answer:

@@ -33,7 +33,8 @@ class FigureCard:
                 link_button("PNG", partial(self._save_image, "png"))
                 link_button("Excel", lambda: save_excel(self.figure.title, self.figure.numbers, simulated))
             content = figure.plotly()
-            self.plot = ui.plotly(content | {"config": _CONFIG}).style(f"height: {content['layout']['height']}px")
+            with box("plot") as self.frame:
+                self.plot = ui.plotly(content | {"config": _CONFIG}).style(f"height: {content['layout']['height']}px")
             self.caption = hint(figure.caption)
         if on_row:
             self.plot.on("plotly_click", lambda event: on_row(int(event.args)), js_handler=_EMIT_ROW)
@@ -42,10 +43,6 @@ class FigureCard:
         self.figure, content = figure, figure.plotly()
         self.title.text, self.caption.text = figure.title, figure.caption
         self.plot.style(f"height: {content['layout']['height']}px").update_figure(content | {"config": _CONFIG})
-
-    def relayout(self, **layout: Any) -> None:
-        self.plot.figure["layout"].update(layout)
-        self.plot.update()
 
     def _save_image(self, kind: str) -> None:
         name = _download_name(self.figure.title, self.simulated)

@@ -69,13 +69,13 @@ class DesignForm:
                 usual = measured if np.isnan(values).any() else (min(values), max(values))
                 ranges.append(Range(column.name, list(column.categories), usual, measured))
         peaks = [name for name in quantities if name.startswith(("peak", "tensile strength"))]
+        quantities += [own.name for own in ranges if not own.categories]  # such as a costly element, to minimise
         return cls(quantities, [Goal((peaks or quantities)[0])], ranges)
 
     @property
     def example(self) -> str:
-        numbers = [own for own in self.ranges if not own.categories][:2]
-        total = " + ".join(f"[{own.name}]" for own in numbers)
-        return f"such as {total} <= {0.75 * sum(own.measured[1] for own in numbers):.2g}" if numbers else ""
+        first = next((own for own in self.ranges if not own.categories), None)
+        return f"such as [{first.name}] <= {sum(first.measured) / 2:g}" if first else ""
 
     def for_design(self) -> dict[str, Any]:
         return self._options() | {"extrapolate": self.extrapolate, "match_curve": self.curve}

@@ -9,8 +9,7 @@ from nicegui import ui
 
 from solvus.app.review import Review
 from solvus.app.source import Source
-from solvus.app.widgets import FIELD, box, choice, hint, link_button, number, text_field
-from solvus.errors import SolvusError
+from solvus.app.widgets import FIELD, box, choice, hint, link_button, number, remark, text_field
 from solvus.options import as_list
 
 
@@ -118,7 +117,7 @@ class StudyForm:
     def _number(self, label: str, option: str, empty: str = "") -> None:
         if isinstance(value := self.values.get(option), str):
             return self._one(label, option)
-        number(label, value, lambda value: self._choose(option, value), placeholder=empty).props("debounce=400")
+        number(label, value, lambda value: self._choose(option, value), placeholder=empty)
 
     def _per_sensor(self, label: str, option: str, sensor: str) -> None:
         def typed(value: float | None) -> None:
@@ -127,7 +126,7 @@ class StudyForm:
 
         value = self.values.get(option, {}).get(sensor)
         if not isinstance(value, str):
-            number(label, value, typed).props("debounce=400")
+            number(label, value, typed)
 
     def _text(self, label: str, option: str, example: str) -> None:
         def typed(text: str) -> None:
@@ -151,8 +150,11 @@ class StudyForm:
             try:
                 self.source.fit = tomllib.loads(text)
             except tomllib.TOMLDecodeError as error:
-                raise SolvusError(f"The options are not valid TOML: {error}.") from None
-            self.changed(True)
+                with fault.clear():
+                    remark(f"The options are not valid TOML: {error}.", "error")
+            else:
+                self.changed(True)
 
         with box("fields") as place:
             link_button("Edit every option as text", edit, "edit")
+        fault = box("")

@@ -57,11 +57,13 @@ class Frame:
             ui.label("Solvus").classes("brand")
             with ui.tabs(value=workspace.page, on_change=lambda event: workspace.go(event.value)).props("no-caps"):
                 for name in _PAGES:
-                    ui.tab(name).set_enabled(name in usable)
+                    if name in usable or not workspace.result:
+                        ui.tab(name).set_enabled(name in usable)
             ui.label(workspace.project.folder.name if workspace.project else "").classes("open-name")
             if workspace.project and workspace.result:
                 _downloads(workspace.project, workspace.result)
         with self.page.clear():
+            self.page.props["data-name"] = workspace.page
             shown = workspace.source if workspace.page == "Data" else workspace.result and workspace.result.model
             if shown and shown.simulated and workspace.page != "Start":
                 remark(SIMULATED, "warning")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from solvus.arrays import Array
+from solvus.columns.encoding import Column
 from solvus.columns.recipes import composition_of
 from solvus.columns.target import Response
 from solvus.report.page import COLOURS, GREY, Figure, band, line, points
 
-PANELS = 6
 _PER_ROW = 3
 _STEPS = 25
 _BEYOND = 0.15  # of an input's measured range
@@ -37,15 +37,28 @@ class Inputs:
         return self.balanced(given)
 
 
-def slider_range(seen: Array) -> tuple[float, float, float]:
-    """Low, high and step, in round numbers. It reaches past the data, but not below zero where no row does."""
+def slider_stops(seen: Array) -> Array:
+    """Round values that reach past the data, but not below zero where no row does."""
     low, high = float(np.nanmin(seen)), float(np.nanmax(seen))
+    if _spans_decades(seen):
+        least = float(seen[seen > 0].min())
+        beyond = (high / least) ** (_BEYOND / 2)
+        stops = [float(f"{value:.2g}") for value in np.geomspace(least / beyond, high * beyond, 300)]
+        return np.unique([low, *stops])
     span = (high - low) or abs(high) or 1.0
     digits = 2 - int(np.floor(np.log10(span)))
     if np.all(np.nan_to_num(seen) % 1 == 0) and span >= 10:
         digits = min(digits, 0)
     start = max(low - _BEYOND * span, 0.0 if low >= 0 else -np.inf)
-    return round(start, digits), round(high + _BEYOND * span, digits), 10.0**-digits
+    return np.round(np.arange(round(start, digits), high + _BEYOND * span, 10.0**-digits), digits) + 0.0
+
+
+def _spans_decades(seen: Array) -> bool:
+    """As strain rates and ageing times do. On an even scale, most of their values would share one end."""
+    positive = np.unique(seen[seen > 0])
+    return (
+        np.nanmin(seen) >= 0 and len(positive) > 2 and positive[-1] >= max(100 * positive[0], 10 * np.median(positive))
+    )
 
 
 def strongest_inputs(response: Response, inputs: Inputs, setting: Array) -> list[int]:
@@ -58,7 +71,7 @@ def strongest_inputs(response: Response, inputs: Inputs, setting: Array) -> list
         )
         return float(np.ptp(values, axis=0).max())
 
-    return sorted(inputs.varied, key=swing, reverse=True)[:PANELS]
+    return sorted(inputs.varied, key=swing, reverse=True)
 
 
 def profile_figure(response: Response, inputs: Inputs, setting: Array, places: Sequence[int]) -> Figure:
@@ -69,7 +82,7 @@ def profile_figure(response: Response, inputs: Inputs, setting: Array, places: S
     predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
     rows, per_row = -(-len(places) // _PER_ROW), min(len(places), _PER_ROW)
     layout: dict[str, Any] = {
-        "height": 440 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
+        "height": 470 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
         "grid": {"rows": rows, "columns": per_row, "pattern": "independent", "xgap": 0.08, "ygap": 0.3},
     }  # fmt: skip
     traces, tables, start = [], [], 1
@@ -85,7 +98,7 @@ def profile_figure(response: Response, inputs: Inputs, setting: Array, places: S
             for trace in drawn
         ]
         layout[f"xaxis{suffix}"] = {"title": {"text": column.name}, "automargin": False}
-        layout[f"xaxis{suffix}"] |= {"type": "category"} if column.categories else {"nticks": 5}
+        layout[f"xaxis{suffix}"] |= _scale(column, grid, inputs.training[:, place])
         layout[f"yaxis{suffix}"] = {"showticklabels": panel % per_row == 0, "automargin": False, "nticks": 6}
         layout[f"yaxis{suffix}"] |= {"matches": "y"} if panel else {}
         if panel % per_row == 0:
@@ -112,7 +125,15 @@ def _traces(
             traces.append(line(x, y, line={"color": colour, "dash": "dot", "width": 1.5}))
             traces.append(line(x, y.where(inside), label, line={"color": colour, "width": 3}))
     look = {"color": "#1d2730" if current["in_domain"].all() else COLOURS[1], "size": 10, "opacity": 1}
-    return [*traces, points(np.repeat(here, len(series)), current[list(series)].iloc[0], marker=look)]
+    return [*traces, points(np.repeat(here, len(series)), current[list(series)].iloc[0], marker=look, cliponaxis=False)]
+
+
+def _scale(column: Column, grid: Array, seen: Array) -> dict[str, Any]:
+    if column.categories:
+        return {"type": "category", "range": [-0.5, len(grid) - 0.5]}
+    if grid[0] > 0 and _spans_decades(seen):
+        return {"type": "log", "dtick": 1, "range": np.log10(grid[[0, -1]])}
+    return {"type": "linear", "nticks": 5, "range": grid[[0, -1]]}
 
 
 def _grid(inputs: Inputs, setting: Array, place: int) -> Array:
@@ -120,4 +141,5 @@ def _grid(inputs: Inputs, setting: Array, place: int) -> Array:
         return np.arange(len(categories), dtype=float)
     seen = inputs.training[:, place]
     marks = [np.nanmin(seen), np.nanmax(seen), *setting[[place]][~np.isnan(setting[[place]])]]
-    return np.union1d(np.linspace(*slider_range(seen)[:2], _STEPS), marks)
+    stops = slider_stops(seen)
+    return np.union1d(stops[np.linspace(0, len(stops) - 1, _STEPS).astype(int)], marks)

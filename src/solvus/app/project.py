@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
@@ -23,12 +24,17 @@ from solvus.studies.study import Study, read_study
 
 @dataclass(frozen=True)
 class Result:
-    model: Any
+    """It travels between processes without its model, which each reads from the file that the user downloads."""
+
     page: Page
     folder: Path  # holds the model file and the report
     study: Study | None = None  # a model that was opened alone has none
     findings: Sequence[str] = ()  # of a built-in study
     forms: dict[str, Any] = field(default_factory=dict)  # what the pages that use the model remember
+
+    @cached_property
+    def model(self) -> Any:
+        return load(self.folder)
 
 
 Opened: TypeAlias = tuple[Source | None, Result | None]
@@ -135,4 +141,4 @@ def reopen(folder: Path) -> Opened:
 def _result(model: Any, folder: Path, study: Study | None = None, more: Sequence[Section] = ()) -> Result:
     page = model.page()
     study = study and study.model_copy(update={"data": study.data.resolve()})
-    return Result(model, replace(page, sections=[*page.sections, *more], notes=model.notes), folder, study)
+    return Result(replace(page, sections=[*page.sections, *more], notes=model.notes), folder, study)

@@ -17,7 +17,7 @@ from solvus.report.signal_timeline import timeline
 from solvus.signals.runs import Run, runs_of
 
 _BINS, _MOST_PANELS, _MOST_HITS = 500, 5, 2000
-_SIGNAL_HEIGHT, _VERDICT_HEIGHT, _GAP = 78, 170, 26
+_SIGNAL_HEIGHT, _VERDICT_HEIGHT, _GAP = 62, 160, 24
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,10 @@ def _trace(channel: Waveform | Spectra | Hits, offset: float) -> tuple[dict[str,
 
 def _stacked(figure: Figure, panels: dict[str, tuple[dict[str, Any], str]]) -> Figure:
     total = _VERDICT_HEIGHT + len(panels) * (_SIGNAL_HEIGHT + _GAP)
-    layout = figure.layout | {"height": total + 75, "annotations": [], "legend": {"x": 1, "xanchor": "right"}}
+    layout = figure.layout | {"height": total + 70, "annotations": [], "legend": {"x": 1, "xanchor": "right"}}
+    # Fixed margins and no zoom in time, as the page draws a curtain over what has not been played yet.
+    layout["margin"] = {"l": 70, "r": 15, "t": 25, "b": 45, "autoexpand": False}
+    layout["xaxis"] = layout["xaxis"] | {"fixedrange": True}
     layout["yaxis"] = layout["yaxis"] | {"domain": [0, _VERDICT_HEIGHT / total]}
     traces = list(figure.traces)
     for place, (name, (trace, unit)) in enumerate(panels.items()):

@@ -55,7 +55,8 @@ def _look_over(source: Source, found: Review) -> tuple[pd.DataFrame, pd.DataFram
     seen = inspect(path, **reading)
     found.columns, found.sheets, found.notes = list(seen.table), seen.sheets, seen.notes
     found.oddities = seen.problems if source.kind != "curves" else []
-    found.blocks = [Table(path.name, seen.table)]
+    numbered = seen.table.set_axis(range(1, len(seen.table) + 1)).reset_index(names="row", allow_duplicates=True)
+    found.blocks = [Table(path.name, numbered)]
     return seen.table, seen.columns
 
 

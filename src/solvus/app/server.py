@@ -31,6 +31,7 @@ def serve(folder: Path, port: int | None, ready: Callable[[str], None]) -> None:
     port = listener.getsockname()[1]
     workspace = Workspace(folder.resolve())
     logging.getLogger("solvus.app").addHandler(logging.StreamHandler())
+    logging.getLogger("nicegui").addFilter(_is_no_user_mistake)
 
     @ui.page("/")
     def page() -> None:
@@ -50,6 +51,11 @@ def serve(folder: Path, port: int | None, ready: Callable[[str], None]) -> None:
     # The sliders predict a few rows at a time, which more threads only slow down.
     with one_blas_thread(), contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _is_no_user_mistake(record: logging.LogRecord) -> bool:
+    """NiceGUI logs a traceback even for an exception that the page has shown as a message."""
+    return not (record.exc_info and isinstance(record.exc_info[1], SolvusError))
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from nicegui import ui
 
-from solvus.app.profiles import Inputs, slider_range
-from solvus.app.widgets import FIELD, box, choice, hint
+from solvus.app.profiles import Inputs, slider_stops
+from solvus.app.widgets import box, choice, hint, number
 from solvus.arrays import Array
 from solvus.columns.domain import outside_columns
 
@@ -36,20 +36,26 @@ class Settings:
 
     def _slider(self, place: int) -> None:
         seen, name = self.inputs.training[:, place], self.inputs.encoding.names[place]
-        low, high, step = slider_range(seen)
-        value = None if np.isnan(self.setting[place]) else float(self.setting[place])
+        stops = slider_stops(seen)
+
+        def stop_of(value: float | None) -> int | None:
+            return None if value is None else int(np.abs(stops - value).argmin())
 
         def typed(value: float | None) -> None:
-            slider.value = value
             self._set(place, value)
+            slider.value = stop_of(value)
 
-        ui.label(name).classes("setting-name")
-        field = ui.number(value=value, placeholder="blank", on_change=lambda event: typed(event.value))
-        field.props(FIELD).props.update({"aria-label": name, "step": "any"})
-        slider = ui.slider(min=low, max=high, step=step, value=value)
-        slider.on_value_change(lambda event: field.set_value(event.value))
-        first, last = (f"{100 * (end - low) / (high - low):.1f}%" for end in (np.nanmin(seen), np.nanmax(seen)))
-        slider.props("dense selection-color=transparent").style(f"--first: {first}; --last: {last}")
+        def slid(stop: int | None) -> None:
+            if stop is not None and stop != stop_of(field.value):  # a typed value need not lie on a stop
+                field.value = float(stops[stop])
+
+        value = None if np.isnan(self.setting[place]) else float(self.setting[place])
+        ui.label(name)
+        field = number(None, value, typed, placeholder="blank")
+        slider = ui.slider(min=0, max=len(stops) - 1, value=stop_of(value), on_change=lambda event: slid(event.value))
+        field.props["aria-label"] = slider.props["aria-label"] = name
+        first, last = np.searchsorted(stops, [np.nanmin(seen), np.nanmax(seen)]) / (len(stops) - 1)
+        slider.props("dense selection-color=transparent").style(f"--first: {first:.1%}; --last: {last:.1%}")
 
     def _set(self, place: int, value: float | None) -> None:
         self.setting[place] = np.nan if value is None else value

@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nicegui import ui
 
+from solvus.app.answers import answer
 from solvus.app.jobs import Job, Worker, message
 from solvus.app.project import Project, Result
 from solvus.app.source import Source
@@ -44,16 +46,16 @@ class Workspace:
             self._worker = Worker()
         self.job, self._then, self._tidy, self.problem = Job(title, work, self._worker), then, tidy, ""
 
-    def start_for(self, result: Result, key: str, title: str, work: Callable[[], Any]) -> None:
-        """Keep what `work` gives in `result.forms[key]`. The last answer goes first: it was to another question."""
+    def ask(self, result: Result, key: str, title: str, question: Callable[..., Any], *arguments: Any) -> None:
+        """Keep `question(model, *arguments)` in `result.forms[key]`. The last answer, now stale, goes first."""
         page = self.page
 
-        def keep(answer: Any) -> None:
-            result.forms[key] = answer
+        def keep(given: Any) -> None:
+            result.forms[key] = given
             if self.page == page:
                 self.go()
 
-        self.start(title, work, keep)
+        self.start(title, partial(answer, result.folder, question, *arguments), keep)
         result.forms.pop(key, None)
         self.go()
 

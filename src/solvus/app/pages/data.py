@@ -1,5 +1,6 @@
 """Data: what was read, what looks wrong, and the part that each column plays."""
 
+import asyncio
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -41,11 +42,14 @@ class _Data:
         self._changed(True)
 
     def _changed(self, redraw: bool) -> None:
-        self.asked, self.is_form_stale, self.workspace.problem = self.asked + 1, self.is_form_stale or redraw, ""
+        self.asked, self.is_form_stale = self.asked + 1, self.is_form_stale or redraw
         self.findings.classes("stale")
         background_tasks.create(self._review(self.asked))
 
     async def _review(self, asked: int) -> None:
+        await asyncio.sleep(0.3 * (asked > 1))  # a number is typed digit by digit
+        if asked != self.asked:
+            return
         found = await run.io_bound(review, deepcopy(self.source))
         if found is None or asked != self.asked or self.form.is_deleted:  # overtaken by a later choice
             return

@@ -12,8 +12,13 @@ from solvus.app.design_form import GOALS, DesignForm, Goal
 from solvus.app.guessing import only_table
 from solvus.app.project import Result
 from solvus.app.uploads import files_in
-from solvus.app.widgets import FIELD, box, button, card, choice, drop_zone, hint, link_button, number
+from solvus.app.widgets import FIELD, box, bullets, button, card, choice, drop_zone, hint, link_button, number
 from solvus.app.workspace import Workspace
+
+_WAYS = (
+    "Find candidates gives the best recipes that the data supports. Two goals give their Pareto front.",
+    "Next experiments gives a run sheet that also explores where the model is unsure.",
+)
 
 
 def show(workspace: Workspace) -> None:
@@ -24,10 +29,10 @@ def show(workspace: Workspace) -> None:
     form: DesignForm = result.forms["design"]
 
     def find() -> None:
-        workspace.start_for(result, "designed", "Searching", partial(candidates, model, form.for_design()))
+        workspace.ask(result, "designed", "Searching", candidates, form.for_design())
 
     def plan() -> None:
-        workspace.start_for(result, "designed", "Planning", partial(experiments, model, form.for_experiments()))
+        workspace.ask(result, "designed", "Planning", experiments, form.for_experiments())
 
     with box("split design"):
         with box("stack"):
@@ -42,17 +47,15 @@ def show(workspace: Workspace) -> None:
                     number("Most additions", form.additions, partial(setattr, form, "additions"), placeholder="any")
                 ui.checkbox("Let candidates leave the measured data").props("dense").bind_value(form, "extrapolate")
                 with box("line"):
-                    button("Find candidates", find, "search").classes("grow")
-                    button("Next experiments", plan, "science", "outline").classes("grow")
+                    button("Find candidates", find).classes("grow")
+                    button("Next experiments", plan, look="outline").classes("grow")
             with card("Ranges"):
                 hint("Empty: as measured, in grey. The same number twice fixes an input.")
                 _ranges(form)
         with box("stack"):
             if "designed" not in result.forms:
-                with card():
-                    hint("Find candidates gives the best recipes that the model can vouch for.")
-                    hint("Two goals to maximise or minimise give their Pareto front.")
-                    hint("Next experiments gives a run sheet that also explores where the model is unsure.")
+                with card("Two ways to use the model"):
+                    bullets(_WAYS)
             show_answer(result.forms.get("designed"), model.simulated)
 
 

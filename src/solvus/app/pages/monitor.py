@@ -12,8 +12,8 @@ from solvus.app.replay import Replay, dropped_welds, replay, welds_in
 from solvus.app.widgets import Tone, box, button, card, choice, drop_zone, hint, remark
 from solvus.app.workspace import Workspace
 from solvus.errors import SolvusError, listed
-from solvus.report.page import COLOURS
-from solvus.signals.detector import DEFECTIVE, NO_VERDICT, RISK
+from solvus.report.wording import shown
+from solvus.signals.detector import ANOMALY, DEFECTIVE, NO_VERDICT, RISK
 from solvus.signals.runs import Run
 
 _TONES: dict[str, Tone] = {"OK": "good", DEFECTIVE: "error", NO_VERDICT: "warning"}
@@ -30,14 +30,14 @@ def show(workspace: Workspace) -> None:
         if loose and len(set(form["files"].values())) < len(model.sensors):
             raise SolvusError(f"Choose a file of its own for each of {listed(model.sensors)}.")
         run = Run({name: loose[form["files"][name]] for name in model.sensors}) if loose else welds[form["weld"]]
-        workspace.start_for(result, "replay", "Replaying", partial(replay, model, run))
+        workspace.ask(result, "replay", "Replaying", replay, run)
         form["autoplay"] = True
 
     async def take(files: list[ui.upload.FileUpload]) -> None:
-        work = partial(dropped_welds, model, await workspace.receive(files))
+        folder = await workspace.receive(files)
         form.update(weld=0, files={})
         result.forms.pop("replay", None)
-        workspace.start_for(result, "dropped welds", "Reading", work)
+        workspace.ask(result, "dropped welds", "Reading", dropped_welds, folder)
 
     with box("split narrow"):
         with card("Weld"):
@@ -56,7 +56,7 @@ def show(workspace: Workspace) -> None:
             drop_zone("Drop a new weld", f"A recording for {listed(model.sensors)}, or a list of runs with them", take)
         with box("stack"):
             if "replay" in result.forms:
-                _Player(result.forms["replay"], model.simulated, form.pop("autoplay", False))
+                _Player(result.forms["replay"], model, form.pop("autoplay", False))
             else:
                 with card():
                     hint("A replay sends a weld through the same monitor that watches a line, window by window.")
@@ -71,18 +71,21 @@ def _training_welds(result: Result) -> list[Run]:
 
 
 class _Player:
-    def __init__(self, weld: Replay, simulated: bool, play: bool) -> None:
+    def __init__(self, weld: Replay, model: Any, play: bool) -> None:
         self.weld, self.start, self.end = weld, weld.windows[0]["start"], weld.windows[-1]["end"]
         self.seconds = min(max(self.end - self.start, _SHORTEST), _LONGEST)
-        self.verdict = box("readings")
-        with card(classes="player"), box("line"):
-            self.button = button("", self._toggle, "play_arrow", "round dense unelevated aria-label='Play or pause'")
-            self.slider = ui.slider(min=0, max=1, step=0.001, value=0 if play else 1, on_change=self._draw).classes(
-                "grow"
-            )
-            self.clock = hint("")
-        self.figure = FigureCard(weld.figure, simulated)
-        self.timer, self.ticked = ui.timer(0.15, self._tick, active=False), 0.0
+        self.quantities = list(model.responses) or [ANOMALY]
+        self.line: dict[str, Any] | None = None
+        with box("player"):
+            with card(), box("line"):
+                self.button = button("", self._toggle, "play_arrow", "round dense unelevated aria-label=Play")
+                self.slider = ui.slider(min=0, max=1, step=0.001, value=0 if play else 1, on_change=self._draw)
+                self.slider.classes("grow")
+                self.clock = hint("")
+            self.verdict = box("readings")
+        with FigureCard(weld.figure, model.simulated).frame:
+            self.curtain = box("curtain")
+        self.timer, self.ticked = ui.timer(0.1, self._tick, active=False), 0.0
         self._draw()
         if play:
             self._toggle()
@@ -101,26 +104,20 @@ class _Player:
 
     def _draw(self) -> None:
         share = self.slider.value
-        now, shapes = self.start + share * (self.end - self.start), list(self.weld.figure.layout["shapes"])
-        if share < 1:
-            span = {"yref": "paper", "y0": 0, "y1": 1, "x0": now}
-            shapes += [
-                span | {"type": "rect", "x1": self.end, "fillcolor": "white", "line": {"width": 0}},
-                span | {"type": "line", "x1": now, "line": {"color": COLOURS[0], "width": 1}},
-            ]
-        self.figure.relayout(shapes=shapes)
+        now = self.start + share * (self.end - self.start)
+        self.curtain.style(f"--hidden: {1 - share:.4f}").set_visibility(share < 1)
         self.clock.text = f"{now:.2f} s"
-        judged = [window for window in self.weld.windows if window["end"] <= now]
-        with self.verdict.clear():
-            if share == 1:
-                _remark("This weld", self.weld.part)
-            elif judged:
-                _remark(f"From {judged[-1]['start']:g} to {judged[-1]['end']:g} s", judged[-1])
-            else:
-                remark("Waiting for the first window.")
+        judged = [{}, *(window for window in self.weld.windows if window["end"] <= now)]
+        if (line := self.weld.part if share == 1 else judged[-1]) is not self.line:
+            self.line = line
+            with self.verdict.clear():
+                remark(self._words(line), _TONES.get(line.get("verdict", ""), "plain"))
 
-
-def _remark(subject: str, line: dict[str, Any]) -> None:
-    risk = None if line.get(RISK) is None else f"{RISK} {line[RISK]:.0%}"
-    parts = [f"{subject}: {line['verdict']}", risk, line["reason"], line.get("defects")]
-    remark(" · ".join(filter(None, parts)), _TONES.get(line["verdict"], "plain"))
+    def _words(self, line: dict[str, Any]) -> str:
+        if not line:
+            return "Waiting for the first window."
+        subject = "This weld" if line is self.weld.part else f"{line['start']:g} to {line['end']:g} s"
+        values = [f"{name}: {shown(line[name])}" for name in self.quantities if line.get(name) is not None]
+        risk = None if line.get(RISK) is None else f"{RISK} {line[RISK]:.0%}"
+        parts = [f"{subject}: {line['verdict']}", *values, risk, line["reason"], line.get("defects")]
+        return " · ".join(filter(None, parts))

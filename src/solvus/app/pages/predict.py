@@ -29,4 +29,4 @@ def show(workspace: Workspace) -> None:
 
 async def _take(workspace: Workspace, result: Result, files: list[ui.upload.FileUpload]) -> None:
     folder = await workspace.receive(files)
-    workspace.start_for(result, "predictions", "Predicting", partial(predictions, result.model, folder))
+    workspace.ask(result, "predictions", "Predicting", predictions, folder)

@@ -1,5 +1,6 @@
 """Start: drop files, open a built-in study, or return to earlier results."""
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -52,7 +53,9 @@ def show(workspace: Workspace) -> None:
 
 async def _take(workspace: Workspace, files: list[ui.upload.FileUpload]) -> None:
     workspace.require_idle()
-    project = Project.new(workspace.root, Path(safe_name(files[0].name)).stem)
+    names = [Path(safe_name(file.name)) for file in files]
+    suffixes = Counter(name.suffix for name in names)  # among many recordings, the list of runs gives the name
+    project = Project.new(workspace.root, min(names, key=lambda name: suffixes[name.suffix]).stem)
     try:
         await store(files, project.data)
         _open_new(workspace, "Reading", project, project.open_files)

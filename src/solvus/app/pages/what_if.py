@@ -10,6 +10,7 @@ import pandas as pd
 from nicegui import background_tasks, ui
 
 from solvus.app.blocks import FigureCard
+from solvus.app.jobs import message
 from solvus.app.profiles import Inputs, profile_figure, strongest_inputs
 from solvus.app.project import Result
 from solvus.app.settings import Settings
@@ -22,7 +23,7 @@ from solvus.report.page import GREY, Figure, line
 from solvus.report.wording import amount, number
 
 _WHOLE_CURVE = "The whole curve"
-_CURVES_BEHIND = 25
+_PANELS, _CURVES_BEHIND = 6, 25
 
 
 def show(workspace: Workspace) -> None:
@@ -79,10 +80,9 @@ class _WhatIf:
                 try:
                     self._show_readings()
                     self.figure.replace(self._figure())
-                    self.workspace.problem = ""
                 except Exception as error:
-                    self.readings.clear()
-                    self.workspace.fail(error)
+                    with self.readings.clear():
+                        remark(message(error), "error")
 
         if not self.is_stale:
             self.is_stale = True
@@ -93,7 +93,7 @@ class _WhatIf:
         if view == _WHOLE_CURVE:
             return self._whole_curve()
         if view not in panels:
-            panels[view] = strongest_inputs(self.responses[view], self.inputs, self.setting)
+            panels[view] = strongest_inputs(self.responses[view], self.inputs, self.setting)[:_PANELS]
         return profile_figure(self.responses[view], self.inputs, self.setting, panels[view])
 
     def _whole_curve(self) -> Figure:
@@ -134,4 +134,4 @@ def _reading(response: Response, row: "pd.Series[Any]") -> tuple[str, str]:
     if classes := response.target.classes:
         shares = sorted(((row[f"P({name} = {label})"], label) for label in classes), reverse=True)
         return str(row[name]), " · ".join(f"{label}: {share:.0%}" for share, label in shares[:4])
-    return amount(row[name], name), f"90% interval: {number(row[f'{name} lower'])} to {number(row[f'{name} upper'])}"
+    return amount(row[name], name), f"90%: {number(row[f'{name} lower'])} to {number(row[f'{name} upper'])}"
