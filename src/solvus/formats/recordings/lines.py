@@ -9,7 +9,7 @@ import numpy as np
 
 from solvus.errors import SolvusError
 from solvus.formats.recordings.source import Source
-from solvus.formats.text import CODE_PAGES
+from solvus.formats.text import encoding_of
 
 MAX_LINE = 2**22  # characters
 MAX_PREAMBLE = 10_000  # lines
@@ -64,11 +64,9 @@ def _split(text: str) -> tuple[list[str], str]:
 
 
 def _decoder(source: Source, content: bytes, last: bool) -> codecs.IncrementalDecoder | None:
-    import charset_normalizer
-
     if source.encoding:
         try:
-            b"".decode(source.encoding), "".encode(source.encoding)
+            "".encode(source.encoding)  # refuses codecs that are not of text, such as zip
             return codecs.getincrementaldecoder(source.encoding)("replace")
         except LookupError:
             raise SolvusError(f'there is no encoding "{source.encoding}".') from None
@@ -80,13 +78,11 @@ def _decoder(source: Source, content: bytes, last: bool) -> codecs.IncrementalDe
             return None
         end = end or begin + _SAMPLE_BYTES
         content = content[: end - end % 2 if b"\0" in content[:end] else end]
-    matches = charset_normalizer.from_bytes(content, cp_isolation=CODE_PAGES, threshold=1.0)
-    best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
-    if best is None:
+    if (encoding := encoding_of(content)) is None:
         raise SolvusError(
             "it is no known format, nor text in a Western or Korean encoding. If text, give its encoding."
         )
-    return codecs.getincrementaldecoder(best.encoding)("replace")
+    return codecs.getincrementaldecoder(encoding)("replace")
 
 
 def numbers_in(cells: list[str], line: int) -> np.ndarray:
