@@ -64,7 +64,7 @@ def flow_table(fit: CurveFit, **given: Any) -> FlowTable:
     is_far = fit.estimator.neighbourhood.nearest(x)[1] > fit.estimator.neighbourhood.reach
     reasons = why_outside(fit.encoding, fit.training, x, is_far)
     strain, stress, valid = true_curves(axes, *split(fit.predict(x)))
-    plastic = plastic_strain(strain, stress, axes) - PROOF_STRAIN * axes.has_elastic_line
+    plastic = plastic_strain(strain, stress, axes) - PROOF_STRAIN
     longest = true_curves(axes, *split(fit.measured))[0].max()
     parts = []
     for row, setting in enumerate(settings.to_dict("records")):
@@ -77,11 +77,8 @@ def flow_table(fit: CurveFit, **given: Any) -> FlowTable:
             part[RATE] = per_second(setting[roles["strain rate"]], roles["strain rate"])
         parts.append(pd.DataFrame({**part, "source": source, "in_domain": not reasons[row]}))
     table = pd.concat(parts, ignore_index=True)
-    notes = [
-        "Plastic strain counts from the 0.2% proof stress."
-        if axes.has_elastic_line
-        else "All strain counts as plastic."
-    ]
+    notes = ["Plastic strain counts from the 0.2% proof stress."]
+    notes += ["The curves show no elastic line, so all their strain counts as plastic."] * (not axes.has_elastic_line)
     notes += ["Each curve is used up to necking."] * bool(not valid.all())
     notes += [f"Past the data, the stress follows the {options.law} law."] * bool((table["source"] != "model").any())
     notes += [f"Outside the data: {reason}." for reason in dict.fromkeys(filter(None, reasons))]
@@ -124,8 +121,6 @@ def _grid(fit: CurveFit, options: ExportOptions) -> pd.DataFrame:
 
 
 def _flow_curve(plastic: Array, stress: Array, options: ExportOptions, setting: dict) -> tuple[Array, Array, Array]:
-    is_loaded = np.maximum.accumulate(stress) > 0.3 * stress.max()
-    plastic = np.maximum.accumulate(np.where(is_loaded, plastic, np.minimum(plastic, 0)))
     last = plastic[-1]
     if last <= 0:
         raise SolvusError(

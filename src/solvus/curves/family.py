@@ -169,10 +169,10 @@ def _with_elastic_range(axes: Axes, curves: list[Curve], options: CurveOptions, 
     low, slope, high = np.quantile([elastic_line(x[None], y[None])[1] for x, y in curves], [0.25, 0.5, 0.75])
     start, readings = np.median([(y[0] / y.max(), np.argmax(y > 0.6 * y.max())) for _, y in curves], axis=0)
     has_line = bool(start < 0.15 and readings >= 2 and high < 6 * low)
-    if not has_line or high > 2.5 * low:
+    is_soft = slope * axes.per_strain * MEGAPASCALS.get(unit_of(axes.y), np.inf) < _SOFTEST_METAL
+    if not has_line or high > (1.5 if is_soft else 2.5) * low:  # the softer the line, the more its error matters
         notes.append("No modulus or proof stress is given: the records show no steady elastic line.")
         return replace(axes, has_elastic_line=has_line, shows_yield=False)
-    is_soft = slope * axes.per_strain * MEGAPASCALS.get(unit_of(axes.y), np.inf) < _SOFTEST_METAL
     if (axes.crosshead or is_soft) and not options.modulus:
         why = "the strain comes from crosshead travel" if axes.crosshead else "the first slope is far below a metal's"
         notes.append(f'No modulus is given: {why}. "compliance" removes the stretch of the machine.')

@@ -171,9 +171,7 @@ def fit_arrhenius(samples: CurveSamples, regression: Regression, seed: int) -> F
 
 def _flow(samples: CurveSamples) -> Flow:
     strain, stress, valid = true_curves(samples.context.axes, samples.knots, samples.values)
-    plastic = np.maximum.accumulate(
-        plastic_strain(strain, stress, samples.context.axes) * (stress > 0.3 * stress.max(axis=1)[:, None]), axis=1
-    )
+    plastic = plastic_strain(strain, stress, samples.context.axes)
     last = np.maximum(np.max(plastic, axis=1, where=valid, initial=0), 2 * PROOF_STRAIN)
     first = np.maximum(PROOF_STRAIN, 0.02 * last)
     at = np.linspace(first, last, _POINTS, axis=1)

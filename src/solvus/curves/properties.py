@@ -40,13 +40,12 @@ def elastic_part(strain: Array, stress: Array, axes: Axes) -> tuple[Array, Array
 
 def plastic_strain(strain: Array, stress: Array, axes: Axes) -> Array:
     origin, slope = elastic_part(strain, stress, axes)
-    return strain - origin[:, None] - stress / slope[:, None]
+    plastic = strain - origin[:, None] - stress / slope[:, None]
+    return np.minimum.accumulate(plastic[:, ::-1], axis=1)[:, ::-1]  # it never falls, so early scatter cannot yield
 
 
 def _proof_stress(x: Array, y: Array, axes: Axes) -> Array:
     plastic = plastic_strain(x / axes.per_strain, y, axes)
-    loaded = np.maximum.accumulate(y, axis=1) > 0.3 * y.max(axis=1, keepdims=True)
-    plastic = np.where(loaded, plastic, np.minimum(plastic, 0))  # a toe also lies off the elastic line
     at = crossing(x, plastic, np.full(len(x), PROOF_STRAIN))
     return np.where(plastic.max(axis=1) >= PROOF_STRAIN, along(at[:, None], x, y)[:, 0], y.max(axis=1))
 
