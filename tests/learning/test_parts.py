@@ -58,7 +58,7 @@ def test_folds_keep_groups_whole_and_none_is_empty(groups, seed):
     samples = Samples(np.zeros((len(groups), 1)), np.zeros(len(groups)), np.array(groups), Layout((0,)))
     folds = splits.grouped_folds(samples, seed)
     assert splits.split_groups(samples.groups, folds) == 0
-    assert len(set(folds)) == (len(set(groups)) if len(set(groups)) < 10 else 5)
+    assert len(set(folds)) == (min(len(set(groups)), 10) if len(set(groups)) < 20 else 5)
 
 
 def test_blend_follows_the_evidence_only_when_there_are_enough_groups():
