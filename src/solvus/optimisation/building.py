@@ -175,10 +175,12 @@ def _composition(
             raise
         return Composition(places, weights, 100.0, None), balance, []
     place = encoding.names.index(name)
-    if not found and len(training) and np.nanmedian(training[:, place] * weights[places == place]) < 30:
-        raise SolvusError(
-            f'"{name}" cannot be the balance: it is a minor element, and the others do not add up to 100.'
-        )
+    if (
+        len(training)
+        and (not found or found.balance is not None)
+        and np.nanmedian(training[:, place] * weights[places == place]) < 0.3 * (found.total if found else 100)
+    ):
+        raise SolvusError(f'"{name}" cannot be the balance: it is a minor element in the data.')
     return (
         Composition(places, weights, found.total if found else 100.0, None if stated[place].choices else place),
         "",

@@ -91,7 +91,7 @@ def posed(
     except SolvusError:  # the constraints ask for more than was ever measured
         space = space_for(responses, options, training, within_data=False)
         starts = _starts(space, training, rng)
-    problem = Problem(space, used, tuple(goals), 0.0 if is_plain else options.caution, options.chance)
+    problem = Problem(space, used, tuple(goals), 0.0 if is_plain else _caution(options, space), options.chance)
     if options.chance is not None and not problem.has_specification:
         raise SolvusError('A least "chance" needs a specification: a value to match, or a constraint on a target.')
     if options.extrapolate or is_plain:
@@ -108,6 +108,11 @@ def measured_rows(responses: list[Response]) -> Array:
     rows = np.vstack([response.training for response in responses])
     outside = np.any([outside_columns(own.encoding, own.training, rows).any(axis=1) for own in responses], axis=0)
     return rows[~outside] if (~outside).sum() >= _LEAST_SHARED else rows
+
+
+def _caution(options: DesignOptions, space: RecipeSpace) -> float:
+    """The more inputs a search may set, the more of the model's errors it can find, and the warier it must be."""
+    return round(float(np.clip(space.size / 30, 0.2, 0.8)), 2) if options.caution is None else options.caution
 
 
 def _starts(space: RecipeSpace, training: Array, rng: np.random.Generator) -> Array:

@@ -80,6 +80,8 @@ def variable_for(column: Column, stated: Stated, seen: Array, *, within_data: bo
     """`absent` is given for an addition: what the table has where it is left out, 0 or a blank."""
     name, known, is_addition = column.name, seen[~np.isnan(seen)], absent is not None
     choices = stated.choices
+    if is_addition and (stated.high < 0 or any(value < 0 for value in choices)):
+        raise SolvusError(f'"{name}" is an amount, which cannot be below zero.')
     if column.categories and not choices:
         choices = tuple(np.unique(known).tolist() or map(float, range(len(column.categories))))
     is_coded = not is_addition and not stated.step and _is_count(name, known)

@@ -32,7 +32,7 @@ class GoalOptions(Options):
 class DesignOptions(SpaceOptions, GoalOptions):
     n: int | None = Field(default=None, ge=1, le=500)
     tolerances: dict[str, Positive] = {}
-    caution: float = Field(default=0.5, ge=0, le=0.99)  # rank by the worse end of the interval of this level
+    caution: float | None = Field(default=None, ge=0, le=0.99)  # rank by the worse end of the interval of this level
     chance: float | None = Field(default=None, gt=0, lt=1)  # the least chance of meeting the specification
     narrow: bool = False  # inputs with no limits of their own keep to the ranges that help, by the explanation
     extrapolate: bool = False

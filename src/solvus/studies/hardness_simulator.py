@@ -12,7 +12,9 @@ from solvus.arrays import Array
 ELEMENTS = ["Sc (wt%)", "Zr (wt%)", "Si (wt%)", "Fe (wt%)"]
 PROCESS = ["Solution temperature (°C)", "Solution time (h)", "Ageing temperature (°C)", "Ageing time (h)"]
 TARGET = "Hardness (HV)"
+SOLIDUS = "Solidus (°C)"
 ALLOYS, ROWS = 28, 492
+_MEGAPASCALS_PER_HV = 9.807
 _GAS_CONSTANT = 8.314
 
 
@@ -46,6 +48,33 @@ def simulate(seed: int = 0) -> pd.DataFrame:
     table = pd.DataFrame(recipes, columns=["Alloy", *ELEMENTS, *PROCESS])
     bias = rng.normal(1, 0.035, ALLOYS)[pd.factorize(table["Alloy"])[0]]
     return table.assign(**{TARGET: (true_hardness(table) * bias + rng.normal(0, 1.2, ROWS)).round(1)})
+
+
+def as_published(table: pd.DataFrame) -> pd.DataFrame:
+    """As collected from papers: steps listed in order with no word of their kind, and some hardness in MPa."""
+    steps = table[PROCESS].to_numpy(float).reshape(-1, 2, 2)
+    steps[steps[:, :, 1] == 0] = np.nan
+    steps = np.where(np.isnan(steps[:, :1]), steps[:, ::-1], steps)
+    headers = [f"Step {number} {part}" for number in (1, 2) for part in ("temperature (°C)", "time (h)")]
+    in_megapascals = pd.factorize(table["Alloy"])[0] % 4 == 0
+    return table[["Alloy", *ELEMENTS]].assign(**{
+        SOLIDUS: (658 - 60 * table["Si (wt%)"]).round(),
+        **dict(zip(headers, steps.reshape(-1, 4).T, strict=True)),
+        TARGET: table[TARGET].mask(in_megapascals),
+        "Hardness (MPa)": (table[TARGET] * _MEGAPASCALS_PER_HV).round().where(in_megapascals),
+    })  # fmt: skip
+
+
+def best_hardness(table: pd.DataFrame) -> float:
+    """The highest true hardness within the ranges of a table's inputs."""
+    from scipy.optimize import differential_evolution
+
+    def loss(recipes: Array) -> Array:
+        return -true_hardness(pd.DataFrame(recipes.T, columns=ELEMENTS + PROCESS))
+
+    ranges = [(table[name].min(), table[name].max()) for name in ELEMENTS + PROCESS]
+    settings = {"vectorized": True, "updating": "deferred", "polish": False, "tol": 1e-4, "popsize": 30, "seed": 0}
+    return -float(differential_evolution(loss, ranges, **settings).fun)
 
 
 def _arrhenius(energy: float, celsius: Array, reference: float) -> Array:

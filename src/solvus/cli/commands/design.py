@@ -34,7 +34,9 @@ def design(
     chance: Annotated[float | None, Option(help="The least chance of meeting the specification, such as 0.8.")] = None,
     tolerance: Annotated[recipe.Texts, Option(metavar="COL=SIZE", help="How far an input may be off.")] = None,
     count: Annotated[int | None, Option("-n", "--count", help="Candidates. [default: 5, or 15 on a front]")] = None,
-    caution: Annotated[float, Option(help="Rank by the worse end of this interval; 0 for the prediction.")] = 0.5,
+    caution: Annotated[
+        float | None, Option(help="Rank by the worse end of the interval of this level. [default: 0.2 to 0.8]")
+    ] = None,
     extrapolate: Annotated[bool, Option("--extrapolate", help="Let the search leave the data.")] = False,
     method: Annotated[
         str, Option(metavar="default|genetic", help="Genetic is the hardness paper's search.")
