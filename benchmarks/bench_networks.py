@@ -2,7 +2,10 @@
 
 ANN-3 and DNN-2 learn 8,400 points of measured flow curves for 1,000 epochs in batches of 32, on one core.
 The genetic search runs on simulated features of the hot-cracking study's size: 80 windows of 10 welds, 112 features.
+Solvus spreads its trials over all cores; PyTorch runs the same trials in turn on one.
 """
+
+import time
 
 import numpy as np
 import pandas as pd
@@ -16,7 +19,7 @@ NETWORKS = {
 
 
 def solvus_fit(model, data):
-    """Seconds, and the trainings that the fit took as (rows, settings)."""
+    """Seconds by the clock and of the processor, and the trainings that the fit took as (rows, settings)."""
     import solvus.learning.models.descent  # noqa: F401
     from solvus.learning.catalogue import expand
     from solvus.learning.samples import Layout, Samples
@@ -24,7 +27,9 @@ def solvus_fit(model, data):
 
     x, y = np.load(data).values()
     samples = Samples(x, y, np.arange(len(x)) // 8, Layout((0,) * x.shape[1]), 4 if y.dtype.kind == "i" else 0)
-    seconds, fitted = timed(lambda: expand([model])[0].fit(samples, 0))
+    start = time.process_time()
+    clock, fitted = timed(lambda: expand([model])[0].fit(samples, 0))
+    seconds = clock, time.process_time() - start
     if model in NETWORKS:
         return seconds, [(len(x), NETWORKS[model])]
     settings = {name: values for name, values in fitted.search.settings.items() if name != "layers"}
@@ -35,12 +40,12 @@ def solvus_fit(model, data):
 
 
 def compared(setup, model, data, share, cores):
-    ours, trainings = isolated(solvus_fit, model, data, cores=cores).result
-    # More threads do not speed PyTorch up on networks so small.
+    (ours, processor), trainings = isolated(solvus_fit, model, data, cores=cores).result
     theirs = isolated(torch_peer.seconds_for, data, trainings, share, python=setup.peers, cores=1).result
     return {
         "model": model, "cores": cores or "all", "trainings": len(trainings), "s": ours, "PyTorch s": theirs,
         "PyTorch timed on share of epochs": share, "times faster": theirs / ours,
+        "times faster per core": theirs / processor,
     }  # fmt: skip
 
 

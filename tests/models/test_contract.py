@@ -26,7 +26,8 @@ SHORTENED = {
 def quick(name):
     (recipe,) = expand([name])
     if recipe.plan:
-        return f"{name}({SHORTENED.get(name, 'trials=2, folds=2' + ', trees=20' * ('trees' in FAMILIES[recipe.family].settings))})"
+        fewer_trees = ", trees=20" if "trees" in FAMILIES[recipe.family].settings else ""
+        return f"{name}({SHORTENED.get(name, 'trials=2, folds=2' + fewer_trees)})"
     return f"{name}(epochs=60)" if recipe.family == "network" else name
 
 

@@ -22,7 +22,7 @@ class Entry:
 
     name: str
     predicted: Array | None  # NaN for units that were never held out; None if the candidate failed
-    seconds: float  # the mean time of one fit
+    seconds: float  # the median time of one fit
     failure: str = ""
     weight: float = 0.0
     half_width: Array | None = None  # of a plain 90% interval, taken from other groups' errors
@@ -82,7 +82,7 @@ def cross_validate(
             predicted = np.full((len(samples), *np.asarray(own[0].predicted).shape[1:]), np.nan)
             for fold, one in zip(numbers, own, strict=True):
                 predicted[folds == fold] = one.predicted
-        seconds = float(np.mean([one.seconds for one in own]))
+        seconds = float(np.median([one.seconds for one in own]))  # the first fit also imports its library
         entries.append(Entry(candidate.name, predicted, seconds, failure, searches=own[0].searches))
     return entries
 
