@@ -68,7 +68,7 @@ def test_a_unit_that_only_the_cells_have_moves_to_the_header(table_of):
 def test_names_are_not_taken_for_numbers(table_of):
     columns = {
         "Specimen": ["1-2", "1-3", "2-4"], "Sample": ["1.1", "1.10", "1.2"], "Lot": ["007", "7", "12"],
-        "Grade": ["316L", "304", "304N"], "Direction": ["RD", "ND", "TD"], "Polarity": ["+", "-", "+"],
+        "Kind": ["316L", "304L", "310S"], "Grade": ["316L", "304", "304N"], "Direction": ["RD", "ND", "TD"], "Polarity": ["+", "-", "+"],
         "Cooling": ["none", "air", "oil"], "Month": ["2024-03", "2024-04", "2024-05"],
     }  # fmt: skip
     assert table_of(columns).drop(columns="x").to_dict("list") == columns
@@ -102,6 +102,8 @@ def test_the_decimal_mark_is_shown_by_the_file_or_asked_for(read):
     assert read("a;b\n1,234;0,5\n950;2\n")["a"].tolist() == [1.234, 950]
     with pytest.raises(SolvusError, match=r'row 1 \(line 2\) of the column "a" has "1,234".*--decimal'):
         read("a;b\n1,234;5\n950;2\n")
+    with pytest.raises(SolvusError, match="decimals or thousands"):
+        read("a;b\n1.234;5\n950;2\n")
     assert read("a;b\n1,234;5\n950;2\n", decimal=",")["a"].tolist() == [1.234, 950]
 
 

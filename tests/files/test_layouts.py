@@ -68,6 +68,26 @@ def test_a_first_row_without_numbers_is_not_the_header(read):
     assert read(f"{HEADER}Z,RT,broken\n{ROWS}")["Alloy"].tolist() == [*"ZABC"]
 
 
+@pytest.mark.parametrize(
+    ("text", "columns", "rows"),
+    [
+        ("Alloy,Quench,HV\nA,air,\nB,oil,\nC,air,90\n", ["Alloy", "Quench", "HV"], 3),
+        ("Alloy,T,HV\nA,100,70\nB,200,80\n\nC,broken,failed\nD,300,60\n", ["Alloy", "T", "HV"], 4),
+        ("Alloy,T,HV,El\nA,100,70,1\nB,200,80,2\n\nC,300,,\n", ["Alloy", "T", "HV", "El"], 3),
+        ("Alloy,T,HV\n6061,100,50\n7075,200,60\n\nAA2024,300,70\n", ["Alloy", "T", "HV"], 3),
+        ("file,label,P\na.wav,ok,2\nb.wav,bad,3\n\nc.wav,bad,\n", ["file", "label", "P"], 3),
+        ("#,T,HV\n#1,100,50\n#2,200,60\n#3,n.d.,broken\n", ["#", "T", "HV"], 3),
+        ("Name,Carbon,Nitrogen,Sulphur\nID,C,N,S\n1,0.2,1,4\n", ["ID", "C", "N", "S"], 1),
+        ("Alloy,Hardness,,\n,1,2,3\nA,100,101,102\n", ["Alloy", "Hardness 1", "Hardness 2", "Hardness 3"], 1),
+        ("Alloy,Yield,Grain\n,strength,size\nA,1,2\n", ["Alloy", "Yield strength", "Grain size"], 1),
+        ("# a comment\n# x y z\n1 2 3\n4 5 6\n", ["x", "y", "z"], 2),
+    ],
+)
+def test_headers_and_rows_that_are_easily_mistaken(read, text, columns, rows):
+    table = read(text)
+    assert (list(table), len(table)) == (columns, rows)
+
+
 def test_aligned_columns_keep_gaps_and_names_with_spaces(read):
     table = read("Alloy name   Load   HV\nAl A          1.5   85\nAl B                92\nAl C         12.0  101\n")
     assert table["Alloy name"].tolist() == ["Al A", "Al B", "Al C"] and table["HV"].tolist() == [85, 92, 101]

@@ -96,7 +96,19 @@ def test_reading_in_stretches_changes_nothing(tmp_path, monkeypatch, data, form,
 @given(
     st.lists(st.floats(allow_nan=False, allow_infinity=False, width=32), min_size=3, max_size=3),
     st.sampled_from(
-        ["=1+1", "+cmd|' /C calc'!A0", "@SUM(A1)", "-x", "'=a", 'say "hi", twice', "a;b", "경도", "<b>", "a\nb"]
+        [
+            "=1+1",
+            "+cmd|' /C calc'!A0",
+            "@SUM(A1)",
+            "{=1+1}",
+            "-x",
+            "'=a",
+            'say "hi", twice',
+            "a;b",
+            "경도",
+            "<b>",
+            "a\nb",
+        ]
     ),
     st.sampled_from([".csv", ".xlsx"]),
 )

@@ -1,7 +1,7 @@
 """The part that each column plays, guessed from its header and cells. What is unsafe as an input is left out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ def guess_roles(table: pd.DataFrame, targets: Sequence[str] = ()) -> dict[str, R
         name: Role("target") if name in targets else _role(measured[name], name in elements, len(elements) > 1)
         for name in table
     }
-    suspects = [name for name, role in roles.items() if role.kind == "input" and not is_setting(name, table)]
+    suspects = [name for name, role in roles.items() if role.kind == "input" and not is_setting(name, elements)]
     results = [name for name, role in roles.items() if role.kind in ("result", "target")]
     if sum(role.kind == "input" for role in roles.values()) > 1:  # a sole input is meant to explain the target
         for target in targets:
@@ -60,10 +60,10 @@ def guess_roles(table: pd.DataFrame, targets: Sequence[str] = ()) -> dict[str, R
     return roles
 
 
-def is_setting(name: str, table: pd.DataFrame) -> bool:
+def is_setting(name: str, headers: Iterable[str]) -> bool:
     """Whether the header names something that an engineer chooses, which may well determine the target."""
     quantity = quantity_of(name)
-    return name in element_columns(table) or (quantity is not None and not quantity.is_result)
+    return name in element_columns(headers) or (quantity is not None and not quantity.is_result)
 
 
 def group_columns(roles: dict[str, Role]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from solvus.formats.grid import NUMBER, kinds_of
+from solvus.formats.grid import NUMBER, WORD, kinds_of
 
 Span = tuple[int, int]
 _WORD = re.compile(r'"[^"]*"|\S+')
@@ -14,6 +14,7 @@ _PHRASE = re.compile(r"\S+(?: \S+)*")
 @dataclass(frozen=True)
 class Aligned:
     spans: list[Span]  # empty when the columns do not line up
+    width: int
 
     @classmethod
     def of(cls, sample: list[str]) -> "Aligned":
@@ -25,16 +26,23 @@ class Aligned:
         spans = _covered(lines, _WORD)
         widths = {len(_WORD.findall(line)) for line in lines}
         if not lines or not any("  " in line.strip() for line in lines):
-            return cls([])
+            return cls([], max(widths, default=0))
         # Words with one space between them, such as "Alloy A", are one cell; numbers are not.
         phrases = _covered(lines, _PHRASE)
         crowded = any(kinds_of(found.split()).count(NUMBER) > 1 for line in lines for found in _PHRASE.findall(line))
         if not crowded and {len(_PHRASE.findall(line)) for line in lines} <= {len(phrases), len(phrases) - 1}:
-            return cls(phrases)
-        return cls(spans if len(spans) >= max(widths) else [])
+            return cls(phrases, len(phrases))
+        return cls(spans if len(spans) >= max(widths) else [], max(widths))
 
     def cells(self, line: str) -> list[str]:
         line = line.expandtabs()
+        if re.match(r" *[#%] ", line) and len(line.split()) > self.width:
+            names = self._split(re.sub("[#%]", " ", line, count=1))
+            if kinds_of(names) == WORD * self.width:  # a header written as a comment
+                return names
+        return self._split(line)
+
+    def _split(self, line: str) -> list[str]:
         words = _WORD.findall(line)
         if not self.spans:
             if NUMBER not in kinds_of(words):

@@ -6,13 +6,15 @@ from itertools import pairwise
 
 from solvus.formats.grid import BLANK, DATE, NUMBER, PLACEHOLDER, WORD, Grid, cell_text
 from solvus.formats.notation import read_cell
+from solvus.metallurgy.elements import ELEMENTS
 from solvus.metallurgy.units import is_unit
 
 _LOOK = 8  # rows that show what a column holds
 _MOST_HEADER_ROWS = 4
+_ONLY_ELEMENTS = ELEMENTS.keys() - {"C", "N", "V", "W"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     names: int | None  # the row of the names; None when there is no header
     units: int | None = None
@@ -59,6 +61,11 @@ def filled(kinds: str) -> set[int]:
     return {place for place, kind in enumerate(kinds) if kind != BLANK}
 
 
+def shares_a_cell(grid: Grid, row: int, others: list[int]) -> bool:
+    words = [(place, grid.rows[row][place]) for place, kind in enumerate(grid.kinds[row]) if kind == WORD]
+    return any(grid.rows[other][place : place + 1] == [word] for other in others for place, word in words)
+
+
 def is_unit_cell(cell: object) -> bool:
     text = cell_text(cell)
     return bool(re.fullmatch(r"\(.*\)|\[.*\]", text)) or is_unit(text)
@@ -69,6 +76,8 @@ def _header_at(grid: Grid, top: int) -> Block | None:
     kinds = grid.kinds
     if not _is_wordy(kinds[top]):
         return None
+    if _counts_repeats(grid, top + 1, top):
+        return Block(top + 1, band=top)
     rows, row = [top], top + 1
     while row < len(kinds) and row < top + 2 * _MOST_HEADER_ROWS:
         if kinds[row] and not (_is_wordy(kinds[row], strictly=True) or _is_unit_row(grid, row, rows[-1])):
@@ -94,6 +103,16 @@ def _header_at(grid: Grid, top: int) -> Block | None:
     return Block(names, units, band)
 
 
+def _counts_repeats(grid: Grid, row: int, titles: int) -> bool:
+    """Whether the row numbers the columns under a title, as in "Hardness" over 1, 2, 3."""
+    if row >= len(grid.rows) or not re.match(r" +n", grid.kinds[row]):
+        return False
+    start, above = grid.kinds[row].index(NUMBER), grid.kinds[titles].ljust(len(grid.kinds[row]))
+    return [cell_text(cell) for cell in grid.rows[row][start : start + 2]] == ["1", "2"] and above[
+        start : start + 2
+    ] == WORD + BLANK
+
+
 def _is_wordy(kinds: str, *, strictly: bool = False) -> bool:
     return WORD in kinds and kinds.count(NUMBER) + kinds.count(DATE) <= (0 if strictly else kinds.count(WORD))
 
@@ -114,9 +133,8 @@ def _names_columns(grid: Grid, row: int, numbers: set[int]) -> bool:
 
 def _is_like_data(grid: Grid, row: int, others: list[int]) -> bool:
     """Whether a row of words has a cell that only data would have, or shares a category with the other rows."""
-    cells = [(place, cell) for place, cell in enumerate(grid.rows[row]) if cell != ""]
-    has_value = any(read_cell(cell_text(cell), ".").form != "word" for _, cell in cells)
-    return has_value or any(grid.rows[other][place : place + 1] == [cell] for other in others for place, cell in cells)
+    has_value = any(read_cell(cell_text(cell), ".").form != "word" for cell in grid.rows[row] if cell != "")
+    return has_value or shares_a_cell(grid, row, others)
 
 
 def _is_band(grid: Grid, row: int, names: int) -> bool:
@@ -137,7 +155,12 @@ def _is_unit_row(grid: Grid, row: int, names: int) -> bool:
     units = [cell for cell in cells if cell_text(cell) != "1" and is_unit_cell(cell)]
     # C, N, S, V and W are elements too. A unit has a name above it; the names under a band often have none.
     nameless = sum(name == "" and cell != "" for cell, name in pairs)
-    return bool(units) and 2 * len(units) >= len(cells) and 4 * nameless <= len(cells)
+    if not units or 2 * len(units) < len(cells) or 4 * nameless > len(cells) or _ONLY_ELEMENTS & set(cells):
+        return False
+    # A specimen named A is no ampere: some unit must stand above numbers.
+    below = grid.kinds[row + 1 : row + 1 + _LOOK]
+    places = [place for place, (cell, _) in enumerate(pairs) if cell in units]
+    return any(kinds[place : place + 1] == NUMBER for kinds in below for place in places)
 
 
 def _starts_anew(grid: Grid, found: Block, current: Block) -> bool:
@@ -152,8 +175,8 @@ def _starts_anew(grid: Grid, found: Block, current: Block) -> bool:
     if current.names is not None and names == grid.rows[current.names]:
         return True
     words = [place for place, kind in enumerate(grid.kinds[found.names]) if kind == WORD]
-    if any(names[place] in (grid.rows[row][place : place + 1] or [""]) for row in before + after for place in words):
-        return len(words) > 2 and found.units is not None  # it shares a category with its neighbours
+    if shares_a_cell(grid, found.names, before + after):
+        return len(words) > 2 and found.units is not None
     numbers = columns_of(grid, after)
     width = max(len(grid.kinds[row]) for row in before + current.header)
     if columns_of(grid, before, WORD) & numbers or max(numbers, default=0) >= width:
@@ -161,5 +184,11 @@ def _starts_anew(grid: Grid, found: Block, current: Block) -> bool:
     over_numbers = [names[place] for place in words if place in numbers]
     if len(set(over_numbers)) < 2 and found.units is None:
         return current.names is None and len(before) < len(after)
+    has_labels = (
+        len(before) > 1 and current.names is not None and grid.kinds[found.names][0] == WORD and 0 not in numbers
+    )
+    is_same_shape = has_labels and numbers == columns_of(grid, before) and len(grid.kinds[found.names]) == width
+    if is_same_shape and found.units is None and not set(over_numbers) & set(grid.rows[current.names or 0]):
+        return False  # if it is a header after all, its words are pointed out
     has_gap = any(NUMBER not in grid.kinds[row] or row > before[-1] for row in current.body[-2:])
     return has_gap or found.units is not None or current.names is None or any("(" in str(name) for name in names)

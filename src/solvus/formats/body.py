@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from solvus.formats.blocks import Block, columns_of, filled
+from solvus.formats.blocks import Block, columns_of, filled, shares_a_cell
 from solvus.formats.grid import NUMBER, WORD, Grid, cell_text
 from solvus.formats.notation import read_cell
 
@@ -14,7 +14,9 @@ _STATISTIC = re.compile(
     r"(?i)(st(an)?d(ard)?\.? ?(dev\w*|err\w*)?|stdev|s\.?d|median|m(in|ax)(imum)?|count|range|cv"
     r"|표준 ?편차|최[대소]값?)[.:]?"
 )
-_REMARK = re.compile(r"(?i)[#*†※]|//|(notes?|remarks?|source|comments?|주|비고|출처)\s*[:)]|(page|end of)\b")
+_REMARK = re.compile(
+    r"(?i)#(?![0-9]+$)|[*†※]|//|(notes?|remarks?|source|comments?|주|비고|출처)\s*[:)]|(page|end of)\b"
+)
 
 
 @dataclass
@@ -42,6 +44,8 @@ def sort_rows(grid: Grid, block: Block) -> Body:
         first = next((row for row in data if is_full[row] and 2 * len(filled(kinds[row])) > usual), data[0])
         rows = [row for row in rows if row >= first]
     end = _end(grid, data, numbers, usual)
+    last_plain = next((row for row in data[::-1] if not _says_total(grid, row)), 0)
+    categories: set[str] = set()
     run = 0  # where the rows begin that a total would cover
     for row in rows:
         if WORD not in kinds[row] and row <= end:
@@ -51,23 +55,32 @@ def sort_rows(grid: Grid, block: Block) -> Body:
         follows_total = bool(body.totals) and body.totals[-1] > body.rows[-1] if body.rows else False
         if grid.rows[row] in header:
             continue
-        says_total = (_TOTAL.fullmatch(cells[0]) or _STATISTIC.fullmatch(cells[0])) and row not in grid.stretches
-        if says_total and (follows_total or _is_total(grid, row, body.rows[run:], numbers, is_last=row >= end - 6)):
+        says_total = _says_total(grid, row) and cells[0] not in categories
+        if says_total and (follows_total or _is_total(grid, row, body.rows[run:], numbers, is_last=row >= last_plain)):
             body.totals.append(row)
             run = len(body.rows)
             continue
+        categories.add(cells[0])
         is_lone = len(cells) == 1 and usual > 1 and not (row <= end and _has_word(kinds[row], numbers - {0}))
         is_marked = _REMARK.match(cells[0]) and (not is_data[kinds[row]] or _has_word(kinds[row], numbers))
         is_below = row > end and (
             not all(kinds[between] for between in range(max(end, row - 20), row)) or 2 * len(cells) <= usual
         )
-        if data and (is_lone or is_marked or is_below):
+        is_unmeasured = (
+            is_below and len(cells) > 1 and not _has_word(kinds[row], numbers) and shares_a_cell(grid, row, sample)
+        )
+        if data and (is_lone or is_marked or (is_below and not is_unmeasured)):
             body.remarks.append(row)
             if is_lone and not is_marked and row < end:
                 body.titles[row] = cells[0]
         else:
             body.rows.append(row)
     return body
+
+
+def _says_total(grid: Grid, row: int) -> bool:
+    label = cell_text(grid.rows[row][min(filled(grid.kinds[row]))])
+    return bool(_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label)) and row not in grid.stretches
 
 
 def _has_word(kinds: str, numbers: set[int]) -> bool:
@@ -80,8 +93,10 @@ def _end(grid: Grid, data: list[int], numbers: set[int], usual: float) -> int:
     for place in range(len(data) - 1, max(0, len(data) - 30), -1):
         row = data[place]
         label = cell_text(grid.rows[row][0])
-        is_short = 2 * len(filled(kinds[row])) <= usual + 1 and len(kinds[row]) <= 3
-        if not (kinds[row][0] == WORD and (0 in numbers or label.endswith(":") or (is_short and usual > 3))):
+        if not (
+            kinds[row][0] == WORD
+            and (label.endswith(":") or (0 in numbers and len(filled(kinds[row])) < max(usual, 3)))
+        ):
             break
         if not all(kinds[data[place - 1] : row]) or label.endswith(":"):
             end = place - 1
@@ -89,15 +104,14 @@ def _end(grid: Grid, data: list[int], numbers: set[int], usual: float) -> int:
 
 
 def _is_total(grid: Grid, row: int, above: list[int], numbers: set[int], *, is_last: bool) -> bool:
-    """ "Average" and "Max" may be categories, so the label must be in the wrong place, or the sums must agree."""
+    """Words such as Average and Max may be categories, so the label must be in the wrong place, or the sums must agree."""
     place = min(filled(grid.kinds[row]))
     label = cell_text(grid.rows[row][place])
     if len(above) < 2:
         return False
     if place in numbers:
         return True
-    is_plain = is_last and len(above) > 5 and _TOTAL.fullmatch(label) and len(label.split()) <= 2
-    if is_plain and not any(grid.rows[other][place : place + 1] == [label] for other in above):
+    if is_last and len(above) > 5 and _TOTAL.fullmatch(label) and len(label.split()) <= 2:
         return True
     agreeing = []
     for column in numbers & filled(grid.kinds[row]):

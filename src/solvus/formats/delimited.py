@@ -17,6 +17,7 @@ from solvus.formats.notation import PLAIN_WITH_COMMA, decimal_mark
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 EDGE = 8_000  # characters at each end of a file that are read cell by cell, as titles and notes stand there
 STRETCH = 4_000_000
+_LINE_COST = 3  # a line takes as much memory as this many cells
 _SAMPLE = 40  # lines
 _GLUED = re.compile(r"[0-9][;\t|]|[;\t|][-+]?[0-9]|^[0-9]+ +[-+]?[0-9]+$|[0-9],[-+0-9.]*,|[0-9]\.[0-9]+,[-0-9]")
 
@@ -54,8 +55,13 @@ def text_grid(text: str, source: str) -> Grid:
             pending += parts[::-1]  # to close in on the irregular lines
         else:
             piece = _with_plain_line_ends(piece)
-            loose += piece.count("\n") + (piece.count(separator) if separator.strip(" ") else len(piece.split()))
-            limits.within(loose, limits.MAX_LOOSE_CELLS, source, "or more cells in irregular lines")
+            loose += _LINE_COST * piece.count("\n") + (
+                piece.count(separator) if separator.strip(" ") else len(piece.split())
+            )
+            if loose > limits.MAX_LOOSE_CELLS // 20:  # enough to foresee the end, and to refuse early
+                limits.within(
+                    loose * len(text) // end, limits.MAX_LOOSE_CELLS, source, "cells or so in irregular lines"
+                )
             _add_rows(grid, piece, line, aligned, source)
             line += piece.count("\n")
         limits.within(cells, limits.MAX_CELLS, source, "or more cells")

@@ -29,10 +29,13 @@ def headings(grid: Grid, block: Block, width: int) -> tuple[list[str], list[str]
     # A lone title is that of the whole table, unless it stands further right, over names that need it.
     spans = len(set(band) - {""}) > 1 or (not band[0] and max(map(len, band)) < 40)
     repeats, shares = Counter(split_header(name).label for name in plain), element_columns(plain)
-    full = []
+    is_dense, full = all(band), []
     for name, title in zip(plain, titles, strict=True):
         (label, unit), (heading, shared) = split_header(name), split_header(title)
-        needs_title = name and title not in ("", name) and spans and (repeats[label] > 1 or _PART.fullmatch(label))
+        continues = is_dense and name[:1].islower() and title[:1].isupper()  # "Grain" over "size"
+        needs_title = (
+            name and title not in ("", name) and spans and (repeats[label] > 1 or continues or _PART.fullmatch(label))
+        )
         is_share = standard(shared) in PERCENT_PER
         if not unit and is_unit(shared) and (name in shares if is_share and not needs_title else spans):
             name = _with_unit(name, shared)

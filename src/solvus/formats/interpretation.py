@@ -55,7 +55,7 @@ def interpreted(
         if (unclear := column.rows("ambiguous")).any():
             row = int(unclear.argmax())
             raise SolvusError(
-                f'{place_of(attrs, row, name)} has "{table[name].iloc[row]}", in which the comma may mark decimals or '
+                f'{place_of(attrs, row, name)} has "{table[name].iloc[row]}", whose mark may be for decimals or '
                 'thousands. Say which mark is the decimal one, with decimal="," or decimal="." (--decimal).'
             )
         substituted = [place for place in found.bounds if column.is_share and column.others[place].form == "below"]
@@ -170,9 +170,10 @@ def _tidy(cell: object) -> object:
 def _fill_balances(table: pd.DataFrame, balances: dict[str, Mask], shares: dict[str, Share], notes: list[str]) -> None:
     known = {name: pd.to_numeric(table[name], errors="coerce") * share.percent for name, share in shares.items()}
     rest = 100 - pd.DataFrame(known).sum(axis=1).to_numpy(dtype=float)
+    has_words = np.sum([table[name].notna() & known[name].isna() for name in shares], axis=0) > 0
     bases = {share.basis for share in shares.values()}
     # Where the sum is unknown or impossible, the word stays, and is pointed out when the column is used.
-    is_clear = (np.sum(list(balances.values()), axis=0) == 1) & (rest > 0) & (len(bases) == 1)
+    is_clear = (np.sum(list(balances.values()), axis=0) == 1) & ~has_words & (rest > 0) & (len(bases) == 1)
     for name, rows in balances.items():
         cells = np.array(table[name], dtype=object)
         cells[rows] = np.where(is_clear, (rest / shares[name].percent).round(10).astype(object), "bal.")[rows]

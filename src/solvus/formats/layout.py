@@ -10,6 +10,7 @@ import pandas as pd
 
 from solvus.arrays import Array
 from solvus.errors import SolvusError
+from solvus.formats import limits
 from solvus.formats.blocks import Block, columns_of, filled, find_blocks
 from solvus.formats.body import Body, sort_rows
 from solvus.formats.grid import DATE, NUMBER, WORD, Grid
@@ -76,6 +77,7 @@ class Layout:
             raise SolvusError(f"{source} has no rows of data.")
         width = max(len(grid.kinds[row]) for row in rows + first.header[-2:])
         width = max([width, *(stretch.shape[1] for row, stretch in grid.stretches.items() if row >= rows[0])])
+        limits.within(len(rows) * width, limits.MAX_LOOSE_CELLS, source, "cells, counting the blank ones")
         names, plain, titles = headings(grid, first, width)
         frames = []
         for part, body in zip(self.parts, bodies, strict=True):
@@ -131,11 +133,16 @@ class Layout:
             if rows:
                 lines = numbered("line", [grid.lines[row] for row in rows])
                 notes.append(f'Skipped {lines} as {what}, such as "{grid.text(rows[0])[:60]}".')
-        others = [block for block in self.blocks if block.names is not None and block not in self.parts]
-        for block in [block for block in others if block.size(grid) > len(block.body) > 1][:5]:
-            line, count = grid.lines[block.names or 0], sum(NUMBER in grid.kinds[row] for row in block.body)
-            notes.append(f"Did not read another table of {counted(count, 'row')}; header={line} would read it.")
-        return notes
+        parts, others = set(self.parts), []
+        for block in self.blocks:
+            rows = [row for row in block.body if NUMBER in grid.kinds[row]] if block not in parts else []
+            # What stands above the header with one number to a line is a preamble.
+            is_table = len(rows) > 1 and block.size(grid) > len(rows) + 1
+            if rows and (is_table or rows[0] > (first.names or 0)):
+                count = counted(sum(map(grid.size, rows)), "row")
+                how = "" if block.names is None else f"; header={grid.lines[block.names]} would read it"
+                others.append(f"Did not read another table, of {count} from line {grid.lines[rows[0]]} on{how}.")
+        return notes + others[:5]
 
 
 def _names(grid: Grid, block: Block) -> list[str]:

@@ -40,7 +40,7 @@ _NOTATION = re.compile(
     re.IGNORECASE,
 )
 _POWER = re.compile(r" ?[x×*] ?10(?:\^ ?\(?([-+]?[0-9]+)\)?|([⁻⁺]?[⁰¹²³⁴-⁹]+))")
-_THOUSANDS = {mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+") for mark in ".,"}
+THOUSANDS = {mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+") for mark in ".,"}
 _BELOW = ("<", "<=", "≤", "≦", "max", "이하", "미만")
 _ABOVE = (">", ">=", "≥", "≧", "min", "이상", "초과", "+")
 _LONGEST = 60
@@ -94,17 +94,11 @@ def decimal_mark(cells: Iterable[str], otherwise: Decimal = "") -> Decimal:
 
 def _vote(cell: str) -> str:
     if PLAIN.fullmatch(cell):
-        return "" if _THOUSANDS["."].fullmatch(cell) else "."
-    with_point, with_comma = read_cell(cell, "."), read_cell(cell, ",")
-    if with_point.value != with_comma.value and with_point.value == with_point.value:
+        return "" if THOUSANDS["."].fullmatch(cell) else "."
+    marks = re.findall(r"[.,]", first[0]) if (first := re.search(r"[.,][0-9.,]*[0-9]", cell)) else []
+    if not marks or read_cell(cell, ".").value != read_cell(cell, ",").value:  # ambiguous, or no number at all
         return ""
-    if with_point.value != with_point.value:
-        return ""
-    text = re.findall(r"[0-9]*[.,][0-9.,]*[0-9]", cell)
-    if not text:
-        return ""
-    mark = re.findall(r"[.,]", text[0])[-1]
-    return mark if text[0].count(mark) == 1 else ".,".replace(mark, "")
+    return marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], "")
 
 
 def _number(text: str, decimal: Decimal) -> Reading:
@@ -113,9 +107,9 @@ def _number(text: str, decimal: Decimal) -> Reading:
     grouping = ""
     if len(set(marks)) == 2:
         grouping = marks[0]
-        if not _THOUSANDS[grouping].fullmatch(digits.rpartition(marks[-1])[0]):
+        if not THOUSANDS[grouping].fullmatch(digits.rpartition(marks[-1])[0]):
             return Reading("word")
-    elif marks and _THOUSANDS[marks[0]].fullmatch(digits):
+    elif marks and THOUSANDS[marks[0]].fullmatch(digits):
         if len(marks) == 1 and marks[0] == "," and not decimal:
             return Reading("ambiguous")
         if len(marks) > 1 or marks[0] != (decimal or "."):

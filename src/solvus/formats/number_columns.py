@@ -11,7 +11,7 @@ import pandas as pd
 
 from solvus.arrays import Array, Mask
 from solvus.errors import SolvusError
-from solvus.formats.notation import PLAIN, PLAIN_WITH_COMMA, Decimal, Reading, decimal_mark, read_cell
+from solvus.formats.notation import PLAIN, PLAIN_WITH_COMMA, THOUSANDS, Decimal, Reading, decimal_mark, read_cell
 from solvus.metallurgy.headers import split_header
 from solvus.metallurgy.quantities import quantity_of
 from solvus.metallurgy.units import convert, is_unit, same_unit, standard
@@ -62,7 +62,15 @@ class Cells:
                 column.values[place] = cell
             else:
                 column.others[place] = Reading("word")
+        dotted = [place for place, cell in texts.items() if "." in cell] if not decimal else []
+        # Among 950 and 12, 1.050 may as well be a thousand and fifty.
+        if dotted and all(THOUSANDS["."].fullmatch(texts[place]) for place in dotted) and column._is_dwarfed(dotted):
+            column.values[dotted] = np.nan
+            column.others |= dict.fromkeys(dotted, Reading("ambiguous"))
         return column
+
+    def _is_dwarfed(self, places: list[int]) -> bool:
+        return bool((np.abs(np.delete(self.values, places)) > 10 * np.abs(self.values[places]).max()).any())
 
     @cached_property
     def counts(self) -> Array:
@@ -91,6 +99,8 @@ class Cells:
         is_measure = has_unit or (quantity is not None and quantity.name not in ("setting", "defects"))
         if not plain and not is_measure:
             noted -= forms["room"] + forms["balance"] + forms["range"]
+            if any(re.search(r"[0-9][A-Z]$", str(self.distinct[place])) for place in self.others):  # 316L is no volume
+                return False
         if not plain + noted:
             return not forms.total() or (is_measure and not words)
         vocabulary = sum(reading.form == "word" for reading in self.others.values())
@@ -167,7 +177,7 @@ class Cells:
         return reading.value
 
 
-_UNCLEAR = ', in which the comma may mark decimals or thousands (say which with the option "decimal")'
+_UNCLEAR = ', in which the mark may be for decimals or thousands (say which with the option "decimal")'
 
 
 @dataclass

@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from solvus.errors import SolvusError
 from solvus.formats.writing import PathLike, write_bytes
 
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"'* *[=+\-@\t\r＝＋－＠]")
+_EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
 _FLAGS = {spelling: word == "True" for word in ("True", "False") for spelling in (word, word.upper(), word.lower())}
 
 
@@ -27,13 +29,21 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 
 def excel_bytes(table: pd.DataFrame) -> bytes:
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    table.to_excel(content := io.BytesIO(), index=False, engine="xlsxwriter", engine_kwargs={"options": options})
+    if len(table) >= _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS:
+        raise SolvusError(f"{len(table):,} rows by {table.shape[1]:,} columns do not fit an Excel sheet. Use .csv.")
+    with pd.ExcelWriter(content := io.BytesIO(), engine="xlsxwriter") as writer:
+        # The writer's own switch for formulas still lets {=...} through.
+        sheet = writer.book.add_worksheet("Sheet1")
+        sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell) if cell[2] else None)
+        table.to_excel(writer, sheet_name="Sheet1", index=False)
     return content.getvalue()
 
 
 def write_table(table: pd.DataFrame, path: PathLike) -> Path:
-    return write_bytes(path, excel_bytes(table) if Path(path).suffix.lower() == ".xlsx" else csv_bytes(table))
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".parquet", ".tsv", ".json"):
+        raise SolvusError(f'"{path}" cannot be written: tables are saved as .csv or .xlsx.')
+    return write_bytes(path, excel_bytes(table) if suffix == ".xlsx" else csv_bytes(table))
 
 
 def unguarded(cell: object) -> Any:

@@ -46,7 +46,9 @@ def workbook_grids(path: Path, sheet: str | int | None) -> dict[str, Grid]:
         note = f"The workbook has {counted(errors, 'error cell')}, such as #DIV/0!, read as blank." if errors else ""
         with path.open("rb") as file:
             merged = b"opendocument" not in file.read(100)  # the reader cannot give an ODS file's merged cells
-        return {name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged), note, path) for name in names}
+        return {
+            name: _grid(book.get_sheet_by_name(name, load_merged_cells=merged), note, path, merged) for name in names
+        }
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -114,11 +116,11 @@ def _sheet_name(sheet: str | int, names: list[str]) -> str:
     return alike[0]
 
 
-def _grid(sheet: Any, note: str, path: Path) -> Grid:
+def _grid(sheet: Any, note: str, path: Path, merged: bool) -> Grid:
     limits.within(sheet.height * sheet.width, limits.MAX_LOOSE_CELLS, f'"{path}"', "cells")
     rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
     rows = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in rows]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merged else []:
         if top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
