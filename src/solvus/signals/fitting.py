@@ -14,17 +14,18 @@ from solvus.learning.classes import ClassCalibration
 from solvus.learning.learn import Task, learn
 from solvus.learning.paper_validation import paper_scores
 from solvus.learning.splits import grouped_folds
-from solvus.signals.candidates import layout_of, readable, window_candidates
+from solvus.signals.candidates import layout_of, window_candidates
 from solvus.signals.confounding import Confounder, confounders, suspects
+from solvus.signals.decision import Decision
 from solvus.signals.detector import Detector
 from solvus.signals.features import CONVOLUTIONS
 from solvus.signals.novelty import fit_novelty
 from solvus.signals.parts import fit_parts, part_labels
 from solvus.signals.result import SignalFit
+from solvus.signals.rig import Rig
 from solvus.signals.selection import Selection
 from solvus.signals.training import Training, read_training
 
-_DOUBTED = 0.02  # the share of normal runs that may be taken for strange
 _KEPT_WINDOWS = 300  # in the model, as the background of explanations and for the width of intervals
 _MOST_COMPARED = 8
 
@@ -33,15 +34,8 @@ def fit_recordings(selection: Selection) -> SignalFit:
     options, target, training = selection.options, selection.target, read_training(selection)
     rig, samples, runs = training.rig, training.samples, training.index.runs
     folds = grouped_folds(samples, options.seed)
-    doubted = (options.false_alarms if target is None else None) or _DOUBTED
-    novelty, anomaly = fit_novelty(samples, folds, runs, _novelty_parts(rig.features), doubted)
-    detector = Detector(rig, training.health, novelty, selection.decision, None, dict(options.rates))
-    fit = SignalFit(
-        detector, training.index, training.grouping, samples.y, folds, anomaly,
-        recall=options.recall, false_alarms=options.false_alarms,
-    )  # fmt: skip
     if target is None:
-        return fit
+        return _with_novelty(selection, training, folds, rig, selection.decision, None)
     task = _task(selection, training, target, rig.features)
     estimator, validation = learn(task, samples, folds)
     papers = paper_scores(task, samples, estimator) if options.paper_validation else ()
@@ -55,9 +49,24 @@ def fit_recordings(selection: Selection) -> SignalFit:
     kept = replace(estimator.neighbourhood, x=some.astype(np.float32))
     encoding = Encoding(tuple(Column(name) for name in rig.features["feature"]))
     response = Response(target, encoding, replace(estimator, neighbourhood=kept))
-    fit = replace(fit, detector=replace(detector, rig=rig, decision=decision, response=response), validation=validation)
+    fit = _with_novelty(selection, training, folds, rig, decision, response)
     alone = tuple(_each_alone(selection, training, target, folds)) if options.compare_sensors else ()
-    return replace(fit, parts=parts, alone=alone, confounders=_confounders(selection, training, fit), papers=papers)
+    confounded = _confounders(selection, training, fit)
+    return replace(fit, validation=validation, parts=parts, alone=alone, confounders=confounded, papers=papers)
+
+
+def _with_novelty(
+    selection: Selection, training: Training, folds: Indices, rig: Rig, decision: Decision, response: Response | None
+) -> SignalFit:
+    options, samples, index = selection.options, training.samples, training.index
+    groups = rig.features.groupby(["channel", "family"], sort=False)
+    parts = {f"{channel} ({family})": own.index.to_numpy() for (channel, family), own in groups}
+    novelty, anomaly = fit_novelty(samples, folds, index.runs, parts, None if response else options.false_alarms)
+    detector = Detector(rig, training.health, novelty, decision, response, dict(options.rates))
+    return SignalFit(
+        detector, index, training.grouping, samples.y, folds, anomaly,
+        recall=options.recall, false_alarms=options.false_alarms,
+    )  # fmt: skip
 
 
 def _task(selection: Selection, training: Training, target: Target, features: pd.DataFrame) -> Task:
@@ -79,11 +88,6 @@ def _each_alone(
             part = replace(samples, x=samples.x[:, own.index], layout=layout_of(own))
             task = _task(selection, replace(training, samples=part), target, own.reset_index(drop=True))
             yield str(name), learn(task, part, folds)[1].predicted
-
-
-def _novelty_parts(features: pd.DataFrame) -> dict[str, Indices]:
-    parts = readable(features).groupby(["channel", "family"], sort=False)
-    return {f"{channel} ({family})": own.index.to_numpy() for (channel, family), own in parts}
 
 
 def _confounders(selection: Selection, training: Training, fit: SignalFit) -> tuple[Confounder, ...]:

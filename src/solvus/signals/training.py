@@ -83,9 +83,7 @@ def _rig(selection: Selection) -> tuple[Rig, pd.DataFrame]:
     clock = Clock(options.window, options.overlap, options.span)
     rig = Rig(tuple(sensors), clock, dict(options.offsets), options.speed, tuple(lone))
     windows = len(selection.runs) * max(seconds / (options.window or np.inf) / (1 - options.overlap), 1)
-    if CONVOLUTIONS not in options.features and (
-        windows > _MOST_CONVOLVED or "auto" not in options.models or not selection.target
-    ):
+    if CONVOLUTIONS not in options.features and (windows > _MOST_CONVOLVED or "auto" not in options.models):
         rig = rig.without_convolutions()
     return rig, pd.DataFrame(rates)
 

@@ -38,7 +38,7 @@ def demo(folder: Path, full: bool) -> Outcome:
         "hand-set network and 93.75% for the tuned one, on its own measurements."
     )
     blocks = [
-        f"{len(model.feature_table)} features. The networks learn four classes: cracked or sound, with or without a hit.",
+        f"{len(model.feature_table)} features. The networks learn four classes: cracked or sound, hit or no hit.",
         Table("Accuracy per window (%)", scores, caption),
         *(_four_classes(model.fit, name, own) for name, own in _held_out(model.fit).items() if name != BLEND),
     ]
