@@ -68,7 +68,8 @@ def test_a_unit_that_only_the_cells_have_moves_to_the_header(table_of):
 def test_names_are_not_taken_for_numbers(table_of):
     columns = {
         "Specimen": ["1-2", "1-3", "2-4"], "Sample": ["1.1", "1.10", "1.2"], "Lot": ["007", "7", "12"],
-        "Kind": ["316L", "304L", "310S"], "Grade": ["316L", "304", "304N"], "Direction": ["RD", "ND", "TD"], "Polarity": ["+", "-", "+"],
+        "Kind": ["316L", "304L", "310S"],
+        "Grade": ["316L", "304", "304N"], "Direction": ["RD", "ND", "TD"], "Polarity": ["+", "-", "+"],
         "Cooling": ["none", "air", "oil"], "Month": ["2024-03", "2024-04", "2024-05"],
     }  # fmt: skip
     assert table_of(columns).drop(columns="x").to_dict("list") == columns

@@ -29,7 +29,7 @@ def quick(table, target="HV", **options):
     [
         ("Temperature (K)", 473.15, "Temperature (°C)", 200), ("temperature [°F]", 212, "Temperature (℃)", 100),
         ("ΔT (K)", 10, "ΔT (°C)", 10), ("Rate (K/min)", 60, "Rate (°C/s)", 1), ("YS (ksi)", 100, "YS (MPa)", 689.4757),
-        ("YS (N/mm²)", 5, "YS (MPa)", 5), ("Speed (m/min)", 6, "Speed (mm/s)", 100), ("Tool (rpm)", 120, "Tool (Hz)", 2),
+        ("YS (N/mm²)", 5, "YS (MPa)", 5), ("Speed (m/min)", 6, "Speed (mm/s)", 100), ("n (rpm)", 120, "n (Hz)", 2),
         ("Time_min", 90, "Time (h)", 1.5), ("B (ppm)", 40, "B (wt%)", 0.004), ("c (%wt)", 1, "C (wt.%)", 1),
         ("Hardness (MPa)", 980.7, "Hardness (HV)", 100), ("LIFE (H)", 3, "Life (h)", 3), ("Life", 3, "Life (h)", 3),
         ("Power (mW)", 1e9, "Power (MW)", 1), ("d (um)", 2, "d ($\\mu$m)", 2), ("weld_speed", 2, "Weld speed", 2),

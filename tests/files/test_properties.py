@@ -181,7 +181,8 @@ def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_laid_out(tmp_pa
 @pytest.mark.parametrize(
     ("limit", "write", "things"),
     [
-        ("MAX_FILE", csv_bytes, "bytes"), ("MAX_COLUMNS", csv_bytes, "columns"), ("MAX_LOOSE_CELLS", csv_bytes, "cells"),
+        ("MAX_FILE", csv_bytes, "bytes"),
+        ("MAX_COLUMNS", csv_bytes, "columns"), ("MAX_LOOSE_CELLS", csv_bytes, "cells"),
         ("MAX_UNPACKED", excel_bytes, "unpacked"), ("MAX_LOOSE_CELLS", excel_bytes, "cells"),
         ("MAX_CELLS", pd.DataFrame.to_parquet, "cells"), ("MAX_UNPACKED", pd.DataFrame.to_parquet, "unpacked"),
     ],

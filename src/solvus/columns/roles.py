@@ -34,7 +34,8 @@ _ALLOY = (
     r"|formula|^composition$"
 )
 _IDENTIFIER = (
-    r"^(unnamed( \d+)?|index|idx|row|#|nr|n°|fold|split|block|run|test|trial|order|specimen|sample|coupon|weld|name|file)$"
+    r"^(unnamed( \d+)?|index|idx|row|#|nr|n°|fold|split|block|run|test|trial|order|name|file)$"
+    r"|^(specimen|sample|coupon|weld)$"
     r"|\b(id|identifier|serial|replicate|repeat|uuid)\b|(^|\b(sl|s|sr|run|test|row|part|exp\w*) ?)(no|number|order|#)$"
     r"|(specimen|sample|weld|coupon|file|cross section) ?(no|number|name|code|#)|\b(date|year|timestamp)\b"
     r"|번호|시편명?$|날짜|일자"

@@ -63,7 +63,9 @@ def filled(kinds: str) -> set[int]:
 
 def shares_a_cell(grid: Grid, row: int, others: list[int]) -> bool:
     words = [(place, grid.rows[row][place]) for place, kind in enumerate(grid.kinds[row]) if kind == WORD]
-    return any(grid.rows[other][place : place + 1] == [word] for other in others for place, word in words)
+    return any(
+        grid.rows[other][place : place + 1] == [word] for other in others if other != row for place, word in words
+    )
 
 
 def is_unit_cell(cell: object) -> bool:
@@ -125,7 +127,7 @@ def _names_columns(grid: Grid, row: int, numbers: set[int]) -> bool:
         len(numbers) > 1 or re.search(r": \S|^[#>]", cell_text(grid.rows[row][kinds.index(WORD)]))
     ):
         return False
-    if _is_band(grid, row - 1, row):  # a title that spans both rows leaves a gap in the lower one
+    if words and _is_band(grid, row - 1, row):  # a title that spans both rows leaves a gap in the lower one
         words += sum(kinds[place] == BLANK and grid.kinds[row - 1][place : place + 1] == WORD for place in numbers)
     is_one_mark = over_numbers and words > 2 * len({grid.rows[row][place] for place in numbers if kinds[place] == WORD})
     return 2 * words >= len(numbers) and words > over_numbers and not is_one_mark

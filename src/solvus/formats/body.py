@@ -32,7 +32,8 @@ def sort_rows(grid: Grid, block: Block) -> Body:
     rows = [row for row in block.body if kinds[row]]
     with_numbers = [row for row in rows if NUMBER in kinds[row]]
     sample = with_numbers[:: max(1, len(with_numbers) // 200)]
-    numbers = columns_of(grid, sample)
+    width = max((len(kinds[row]) for row in block.header), default=np.inf)
+    numbers = {place for place in columns_of(grid, sample) if place < width}
     usual = float(np.median([len(filled(kinds[row])) for row in sample])) if sample else 0
     header = [grid.rows[row] for row in block.header]
     is_data = {
@@ -88,7 +89,7 @@ def _has_word(kinds: str, numbers: set[int]) -> bool:
 
 
 def _end(grid: Grid, data: list[int], numbers: set[int], usual: float) -> int:
-    """The last row of data. A few short lines after a gap, such as "Operator, 17", are a footer."""
+    """The last row of data. A few short lines after a gap, such as "Rows:, 17", are a footer."""
     kinds, end = grid.kinds, len(data) - 1
     for place in range(len(data) - 1, max(0, len(data) - 30), -1):
         row = data[place]
@@ -104,7 +105,7 @@ def _end(grid: Grid, data: list[int], numbers: set[int], usual: float) -> int:
 
 
 def _is_total(grid: Grid, row: int, above: list[int], numbers: set[int], *, is_last: bool) -> bool:
-    """Words such as Average and Max may be categories, so the label must be in the wrong place, or the sums must agree."""
+    """Average and Max may be categories, so the label must be out of place or last, or the sums must agree."""
     place = min(filled(grid.kinds[row]))
     label = cell_text(grid.rows[row][place])
     if len(above) < 2:

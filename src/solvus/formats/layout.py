@@ -1,6 +1,5 @@
 """Cut the main table out of a grid."""
 
-import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -8,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from solvus.arrays import Array
 from solvus.errors import SolvusError
 from solvus.formats import limits
 from solvus.formats.blocks import Block, columns_of, filled, find_blocks
 from solvus.formats.body import Body, sort_rows
+from solvus.formats.frames import check_widths, frames_of
 from solvus.formats.grid import DATE, NUMBER, WORD, Grid
 from solvus.formats.headings import headings
 from solvus.formats.places import counted, line_jumps, numbered
@@ -71,7 +70,7 @@ class Layout:
         bodies = [sort_rows(grid, part) for part in self.parts]
         notes = list(grid.notes)
         for part, body in zip(self.parts, bodies, strict=True):
-            _check_widths(grid, part, body.rows, source, notes)
+            check_widths(grid, part, body.rows, source, notes)
         rows = [row for body in bodies for row in body.rows]
         if not rows:
             raise SolvusError(f"{source} has no rows of data.")
@@ -83,26 +82,23 @@ class Layout:
         for part, body in zip(self.parts, bodies, strict=True):
             own = headings(grid, part, width)[1] if part is not first else plain
             order = range(width) if own == plain else [own.index(name) if name in own else width for name in plain]
-            frames += [frame.reindex(columns=order).set_axis(names, axis=1) for frame in _frames(grid, body.rows)]
+            frames += [frame.reindex(columns=order).set_axis(names, axis=1) for frame in frames_of(grid, body.rows)]
         table = pd.concat(frames, ignore_index=True) if len(frames) > 1 else frames[0]
-        if empty := [
-            name
-            for name, own in zip(names, plain, strict=True)
-            if (not own or own.isdigit()) and table[name].isna().all()
-        ]:
-            table = table.drop(columns=empty)
+        nameless = [name for name, own in zip(names, plain, strict=True) if not own or own.isdigit()]
+        table = table.drop(columns=[name for name in nameless if table[name].isna().all()])
         sizes = [grid.size(row) for row in rows]
         if sections := self._sections(bodies):
             starts = np.searchsorted(list(sections), rows) - 1
             labels = np.array(list(sections.values()), dtype=object)[np.repeat(starts, sizes)]
             table.insert(0, SECTION if SECTION not in table else f"{SECTION} title", labels)
             notes.append(f'The titles of {len(sections)} sections are in the column "{table.columns[0]}".')
-        top = first.header[0] if first.header else rows[0]
+        # The row above the names belongs to the preamble, unless its titles were needed to tell columns apart.
+        top = rows[0] if first.names is None else first.header[0] if len(set(plain)) < len(plain) else first.names
         lines = np.concatenate([np.arange(size) + grid.lines[row] for row, size in zip(rows, sizes, strict=True)])
         table.attrs = {"notes": notes + self._notes(bodies, bool(sections)), "lines": line_jumps(lines)}
         return Sheet(
-            table, first.names is not None, grid.form, preamble_values(grid, self.blocks, top if len(set(titles)) > 1 and len(set(plain)) < len(plain) else first.names or top),
-            [grid.text(row) for row in range(first.names or top) if grid.kinds[row]],
+            table, first.names is not None, grid.form, preamble_values(grid, self.blocks, top),
+            [grid.text(row) for row in range(top) if grid.kinds[row]],
             {name: title for name, title in zip(names, titles, strict=True) if title and name in table},
             dict(zip(names, plain, strict=True)),
         )  # fmt: skip
@@ -159,52 +155,7 @@ def _header_at_top(grid: Grid, block: Block) -> list[Block]:
         return [block]
     kinds, below = grid.kinds[top], [row for row in rows if row > top][:50]
     words = {place for place, kind in enumerate(kinds) if kind == WORD}
-    only_words = NUMBER not in kinds and DATE not in kinds and not columns_of(grid, below)
+    numbers = columns_of(grid, [row for row in rows if row > top and NUMBER in grid.kinds[row]][:50])
+    only_words = NUMBER not in kinds and DATE not in kinds and numbers <= words
     has_corner = len(kinds) > 2 and words == {0} and 0 in columns_of(grid, below, NUMBER + DATE)
     return [Block(top, body=list(range(top + 1, len(grid.rows))))] if only_words or has_corner else [block]
-
-
-def _check_widths(grid: Grid, block: Block, rows: list[int], source: str, notes: list[str]) -> None:
-    """In text, a row with more cells than the header has slipped, and a short last one was cut off."""
-    if not (grid.separator or grid.raw) or not rows:
-        return
-    width = max(len(grid.rows[row]) for row in block.header[-2:] or rows[:1])
-    if long := next((row for row in rows if len(grid.kinds[row]) > width), None):
-        raise SolvusError(
-            f"{source} has {len(grid.kinds[long])} cells in line {grid.lines[long]}, but only {width} columns: "
-            f'"{grid.text(long)[:80]}". Put quotes around a cell that holds the separator, or name the extra column.'
-        )
-    widest = max(len(grid.rows[row]) for row in rows)
-    short = [row for row in rows if len(grid.rows[row]) < min(width, widest)]
-    if short == [len(grid.rows) - 1] and grid.ends_abruptly and len(rows) > 2:
-        notes.append(f"Skipped line {grid.lines[rows.pop()]}: the file ends in the middle of it.")
-    elif short:
-        lines = numbered("line", [grid.lines[row] for row in short])
-        notes.append(f"There are fewer cells than columns in {lines}; the last columns are blank there.")
-
-
-def _frames(grid: Grid, rows: list[int]) -> list[pd.DataFrame]:
-    frames = []
-    for is_stretch, run in itertools.groupby(rows, grid.stretches.__contains__):
-        if is_stretch:
-            frames += [grid.stretches[row] for row in run]
-            continue
-        cells = [grid.rows[row] for row in run]
-        array = np.full((len(cells), max(map(len, cells))), "", dtype=object)
-        for place, row in enumerate(cells):
-            array[place, : len(row)] = row
-        array[array == ""] = np.nan
-        frames.append(_like_stretches(array, grid) if grid.stretches else pd.DataFrame(array, dtype=object))
-    return frames
-
-
-def _like_stretches(array: Array, grid: Grid) -> pd.DataFrame:
-    """With the types of the stretches wherever the cells allow, since one loose cell makes a whole column slow."""
-    columns = dict(enumerate(array.T))
-    for place, dtype in enumerate(next(iter(grid.stretches.values())).dtypes[: len(columns)]):
-        cells = columns[place]
-        if not pd.api.types.is_float_dtype(dtype):
-            columns[place] = pd.Series(cells, dtype=dtype)
-        elif all(cell != cell or grid.plain.fullmatch(cell) for cell in cells):
-            columns[place] = np.array([float(str(cell).replace(",", ".")) for cell in cells])
-    return pd.DataFrame(columns)

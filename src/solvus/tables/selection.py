@@ -111,7 +111,7 @@ def _respelled(options: TableOptions, table: pd.DataFrame) -> TableOptions:
     for option in ("target", "inputs", "keep", "drop", "categories"):
         if names := getattr(options, option):
             found[option] = list(dict.fromkeys(find_column(name, table) for name in names))
-    for option in ("group", "source", "folds"):
+    for option in ("group", "source", "folds", "solidus"):
         if isinstance(name := getattr(options, option), str) and name != LEAVE_ONE_GROUP_OUT:
             found[option] = find_column(name, table)
     for option, among in (("monotonic", table), ("at_least", found["target"]), ("at_most", found["target"])):
@@ -140,6 +140,7 @@ def _inputs(roles: dict[str, Role], options: TableOptions, notes: list[str]) -> 
         (options.group, "names the groups"),
         (options.source, "names the sources"),
         (options.folds, "holds the folds"),
+        (options.solidus, "sorts the heat treatments"),
     )
     reasons |= {name: f"it {use}" for name, use in uses if name in roles}
     for name in named:
