@@ -48,7 +48,8 @@ def predictions(model: Any, folder: Path) -> Answer:
     predicted = model.properties(new) if model.kind == "curves" else model.predict(new)
     caption = "Lower and upper bound a 90% interval." * any(name.endswith(" lower") for name in predicted)
     # The predictions come first: a sheet may be far wider than the page.
-    blocks: list[Figure | Table] = [Table("Predictions", predicted.join(new, rsuffix=" (given)"), caption)]
+    given = new.rename(columns={name: f"{name} (given)" for name in predicted})
+    blocks: list[Figure | Table] = [Table("Predictions", predicted.join(given), caption)]
     if model.kind == "signals" and model.fit.detector.rig.clock.window:
         blocks.append(Table("Windows", _from_one(model.predict_windows(new))))
     if model.kind == "curves":

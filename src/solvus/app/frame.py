@@ -8,7 +8,7 @@ from nicegui import run, ui
 from solvus.api.model import SIMULATED
 from solvus.app.pages import data, design, explain, fit, monitor, predict, start, what_if
 from solvus.app.project import Project, Result
-from solvus.app.widgets import box, button, hint, link_button, remark
+from solvus.app.widgets import box, button, hint, link_button, remark, tabs
 from solvus.app.workspace import Workspace
 
 _PAGES: dict[str, Callable[[Workspace], None]] = {
@@ -55,7 +55,7 @@ class Frame:
         workspace, usable = self.workspace, _usable_pages(self.workspace)
         with self.bar.clear():
             ui.label("Solvus").classes("brand")
-            with ui.tabs(value=workspace.page, on_change=lambda event: workspace.go(event.value)).props("no-caps"):
+            with tabs(workspace.page, workspace.go):
                 for name in _PAGES:
                     if name in usable or not workspace.result:
                         ui.tab(name).set_enabled(name in usable)

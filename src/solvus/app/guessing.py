@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -42,7 +43,7 @@ def guess_source(files: list[Path]) -> Source:
     return curves if index else source_as("table", largest)
 
 
-def source_as(kind: str, path: Path, **read: str) -> Source:
+def source_as(kind: str, path: Path, **read: Any) -> Source:
     """With the likeliest target. The library guesses the rest."""
     if kind == "curves":
         return Source(kind, path, read)

@@ -80,7 +80,11 @@ def _trace(channel: Waveform | Spectra | Hits, offset: float) -> tuple[dict[str,
 
 def _stacked(figure: Figure, panels: dict[str, tuple[dict[str, Any], str]]) -> Figure:
     total = _VERDICT_HEIGHT + len(panels) * (_SIGNAL_HEIGHT + _GAP)
-    layout = figure.layout | {"height": total + 70, "annotations": [], "legend": {"x": 1, "xanchor": "right"}}
+    layout: dict[str, Any] = figure.layout | {
+        "height": total + 70,
+        "annotations": [],
+        "legend": {"x": 1, "xanchor": "right"},
+    }
     # Fixed margins and no zoom in time, as the page draws a curtain over what has not been played yet.
     layout["margin"] = {"l": 70, "r": 15, "t": 25, "b": 45, "autoexpand": False}
     layout["xaxis"] = layout["xaxis"] | {"fixedrange": True}

@@ -39,4 +39,4 @@ class Source:
         return as_list(self.fit.get(option, []))
 
     def study(self) -> Study:
-        return Study(kind=self.kind, data=self.data, simulated=self.simulated, read=self.read, fit=self.fit)
+        return Study.checked(kind=self.kind, data=self.data, simulated=self.simulated, read=self.read, fit=self.fit)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Zip files that do not declare UTF-8 hold names as the computer that made them spells them.
 _ZIP_NAMES = "oem" if os.name == "nt" else "utf-8"
+_LEFT_BEHIND = (".", "~$")  # by operating systems and Excel
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
@@ -48,9 +49,8 @@ def unpacked(folder: Path) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without those that operating systems and Excel leave behind."""
     paths = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in paths if not path.name.startswith((".", "~$")))
+    return sorted(path for path in paths if not path.name.startswith(_LEFT_BEHIND))
 
 
 def _unpack(path: Path) -> None:
@@ -59,7 +59,7 @@ def _unpack(path: Path) -> None:
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(path).free:
                 raise SolvusError(f'"{path.name}" holds more than the disk has room for.')
             for member in archive.infolist():
-                if not member.is_dir():
+                if not member.is_dir() and not PureWindowsPath(member.filename).name.startswith(_LEFT_BEHIND):
                     _refuse_taken(
                         place := path.parent.joinpath(*map(safe_name, PureWindowsPath(member.filename).parts))
                     )

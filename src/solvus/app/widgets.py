@@ -66,6 +66,10 @@ def number(label: str | None, value: float | None, changed: Callable[[Any], Any]
     )
 
 
+def tabs(value: Any, changed: Callable[[Any], Any]) -> ui.tabs:
+    return ui.tabs(value=value, on_change=lambda event: changed(event.value)).props("no-caps")
+
+
 def text_field(label: str, value: str, changed: Callable[[str], Any], example: str = "") -> ui.input:
     """Reports its text on Enter or on leaving it, as half a text is seldom valid."""
     field = ui.input(label, value=value, placeholder=example).props(FIELD)
@@ -73,19 +77,19 @@ def text_field(label: str, value: str, changed: Callable[[str], Any], example: s
 
 
 def drop_zone(text: str, note: str, received: Callable[[list[ui.upload.FileUpload]], Any]) -> None:
-    async def take(event: Any) -> None:
-        upload.reset()
-        await received(event.files)
-
     def failed() -> None:
         upload.reset()
         raise SolvusError("The files did not arrive. Drop a folder, or more than 1,000 files, as one zip file.")
 
     with box("drop"):
-        upload = ui.upload(multiple=True, auto_upload=True, on_multi_upload=take).props("flat")
-        upload.on("failed", failed, args=[])
-        with upload.add_slot("header"), box("drop-text"):
+        upload = ui.upload(multiple=True, auto_upload=True, on_multi_upload=lambda event: received(event.files))
+        with upload.props("flat").add_slot("header"), box("drop-text"):
             ui.element("q-uploader-add-trigger")
             ui.icon("upload_file")
-            ui.label(text).classes("card-title")
+            title = ui.label(text).classes("card-title")
             hint(note)
+    # The uploader ignores a file that it has seen. A reset from the server could come too early, and abort an upload.
+    upload.on("uploaded", js_handler=f"() => runMethod({upload.id}, 'removeUploadedFiles', [])")
+    upload.on("failed", failed, args=[])
+    upload.on("start", lambda: title.set_text("Receiving…"), args=[])
+    upload.on("finish", lambda: title.set_text(text), args=[])

@@ -1,5 +1,7 @@
 """All that the app knows. It lives in the server, so a reload or a second tab shows the same work."""
 
+import os
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -87,10 +89,15 @@ class Workspace:
         if self.job and self.job.is_over:
             job, self.job = self.job, None
             if job.problem:
-                self.problem = job.problem
+                self.problem = self.shortened(job.problem)
                 self._tidy()
             else:
                 self._then(job.result)
 
     def fail(self, error: Exception) -> None:
-        self.problem = message(error)
+        self.problem = self.shortened(message(error))
+
+    def shortened(self, text: str) -> str:
+        """Dropped files by the names that the user knows, without the folders that hold their copies."""
+        kept, passing, slash = map(re.escape, (str(self.root), self._scratch.name, os.sep))
+        return re.sub(f"({kept}{slash}[^{slash}]+{slash}data|{passing}{slash}[^{slash}]+){slash}", "", text)

@@ -86,7 +86,7 @@ class _Data:
         self.workspace.source.simulated = source.simulated
 
     def _show(self, found: Review) -> None:
-        remark(*((found.problem, "error") if found.problem else (found.plan, "good")))
+        remark(*((self.workspace.shortened(found.problem), "error") if found.problem else (found.plan, "good")))
         for title, lines, tone in (("What looks wrong", found.oddities, "odd"), ("What was read", found.notes, "")):
             if lines:
                 with card(title, tone):

@@ -8,7 +8,7 @@ from nicegui import ui
 from solvus.app.blocks import grid, show_blocks, show_verdict
 from solvus.app.project import Result
 from solvus.app.source import Source
-from solvus.app.widgets import box, bullets, button, card, choice, hint, number
+from solvus.app.widgets import box, bullets, button, card, choice, hint, number, tabs
 from solvus.app.workspace import Workspace
 from solvus.curves.candidates import NAMES as CURVE_MODELS
 from solvus.formats.tables import read_table
@@ -82,8 +82,7 @@ def _report(workspace: Workspace, result: Result) -> None:
                     bullets(page.notes)
 
     first = result.forms.get("section", "0")
-    with ui.tabs(value=first, on_change=lambda event: show_section(event.value)).classes("sections") as tabs:
-        tabs.props("dense no-caps align=left active-color=primary outside-arrows")
+    with tabs(first, show_section).classes("sections").props("dense align=left active-color=primary outside-arrows"):
         for place, title in enumerate(titles):
             ui.tab(str(place), title)
     body = box("")
