@@ -23,6 +23,7 @@ def test_an_untrimmed_compression_record_is_cut_to_its_loading(tension):
     y = np.concatenate([noise(1, 0.2, 900), stress, np.linspace(stress[-1], 0, 200), noise(0, 0.2, 500)])
     prepared = prepare(-x, -y, KIND)
     assert prepared.was_held
+    assert "fracture" not in prepared.changes
     assert prepared.was_negative
     assert prepared.x[-1] == pytest.approx(strain[-1], rel=0.01)
     assert np.interp(strain[10:-3], prepared.x, prepared.y) == pytest.approx(stress[10:-3], rel=0.001)
@@ -34,6 +35,12 @@ def test_the_fall_after_fracture_goes_unless_the_step_is_skipped(tension):
     assert prepare(x, y, KIND).x[-1] == pytest.approx(strain[-1])
     assert not prepare(x, y, KIND).was_held
     assert prepare(x, y, KIND, skip=["fracture", "loading"]).y[-1] == 0
+
+
+def test_a_fall_that_a_fast_logger_spreads_over_many_readings_goes_too(tension):
+    strain, stress = tension(points=20_000)
+    x, y = np.append(strain, strain[-1] + np.arange(1, 41) * 1e-6), np.append(stress, np.linspace(stress[-1], 0, 40))
+    assert prepare(x, y, KIND).y[-1] == pytest.approx(stress[-1], rel=0.011)
 
 
 def test_compression_can_stay_negative(tension):

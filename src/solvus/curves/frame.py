@@ -141,9 +141,10 @@ def elastic_line(x: Array, y: Array) -> tuple[Array, Array]:
     """
     base = np.maximum(y[:, :1], 0)
     levels = base + np.maximum(y.max(axis=1, keepdims=True) - base, 1e-100) * _ELASTIC_LEVELS
-    counter = np.broadcast_to(np.arange(x.shape[1], dtype=float), x.shape)
-    places = np.column_stack([crossing(counter, y, level) for level in levels.T])
-    reached = along(places, counter, x)
+    count = int(np.argmax(y >= levels[:, -1:], axis=1).max()) + 2  # the rest of a long record is not needed
+    counter = np.broadcast_to(np.arange(x.shape[1], dtype=float), x.shape)[:, :count]
+    places = np.column_stack([crossing(counter, y[:, :count], level) for level in levels.T])
+    reached = along(places, counter, x[:, :count])
     stress, strain = (sliding_window_view(values, _ELASTIC_STRETCH, axis=1) for values in (levels, reached))
     rise, run = (values - values.mean(axis=2, keepdims=True) for values in (stress, strain))
     compliance = (rise * run).sum(axis=2) / ((rise**2).sum(axis=2) + 1e-300)

@@ -50,7 +50,11 @@ def prepare(x: Array, y: Array, kind: Kind, skip: Collection[str] = ()) -> Prepa
     if "loading" not in skip and is_loading:
         end = _loading_end(x[rows], y[rows])
         was_held, rows = end < len(rows) - 1, keep("loading", slice(end + 1))
-    rows = keep("backwards", np.argsort(x[rows], kind="stable") if "backwards" in skip else ~_reversals(x[rows]))
+        if was_held:  # the load fell because the machine unloaded
+            changes["loading"] += changes.pop("fracture", 0)
+    rows = keep(
+        "backwards", np.argsort(x[rows], kind="stable") if "backwards" in skip else ~_reversals(x[rows], y[rows])
+    )
     is_cyclic = changes["backwards"] > 0.3 * len(rows)
     rising, values = pooled(x[rows], y[rows])
     changes["backwards"] = changes.get("backwards", 0) + len(rows) - len(rising)
@@ -123,13 +127,17 @@ def _fracture(x: Array, y: Array) -> int:
     span = np.max(x[: last + 1]) - x[0]
     if span <= 0:
         return last
-    fall, advance = -np.diff(y[: last + 1]) / y[peak], np.diff(x[: last + 1]) / span
-    for index in peak + np.flatnonzero(((fall > 0.08) & (fall > 10 * advance))[peak:]):
-        rest = slice(index + 1, last + 1)
-        is_near_end = np.max(x[rest]) - x[index] < 0.05 * span
-        if is_near_end or np.max(y[rest]) < 0.4 * y[index]:  # after a yield drop, the test goes on under load
-            return int(index)
-    return last
+    strain, load, ends = x[: last + 1] / span, y[: last + 1] / y[peak], [last]
+    # A fast logger spreads the fall over many readings; it must then be steeper, to tell it from ductile tearing.
+    for lag, steepness in ((1, 10), (max(last // 400, 1), 50)):
+        fall, advance = load[:-lag] - load[lag:], strain[lag:] - strain[:-lag]
+        is_sudden = (fall > 0.08) & (fall > steepness * advance) & ((advance >= 0) | (lag == 1))
+        for index in np.flatnonzero(is_sudden & (np.arange(len(fall)) + lag > peak)):
+            is_near_end = np.max(strain[index + lag :]) - strain[index] < 0.05
+            if is_near_end or np.max(load[index + lag :]) < 0.4 * load[index]:  # after a yield drop, the test goes on
+                ends.append(index + np.flatnonzero(load[index : index + lag] >= load[index] - 0.01)[-1])
+                break
+    return int(min(ends))
 
 
 def _rupture(x: Array, y: Array) -> int:
@@ -149,9 +157,11 @@ def _loading_end(x: Array, y: Array) -> int:
     return int(np.argmax(y / y.max() + 1.5 * x / span))
 
 
-def _reversals(x: Array) -> Array:
-    """Readings of an unloading loop: further back than noise explains."""
-    return x < np.maximum.accumulate(x) - 6 * _noise(x)
+def _reversals(x: Array, y: Array) -> Array:
+    """Readings of an unloading loop: further back than noise explains, and under less load than at the turn."""
+    furthest = np.maximum.accumulate(x)
+    turn = np.maximum.accumulate(np.where(x == furthest, np.arange(len(x)), 0))
+    return (x < furthest - 6 * _noise(x)) & (y < y[turn] - 0.02 * np.ptp(y))
 
 
 def pooled(x: Array, y: Array) -> tuple[Array, Array]:
