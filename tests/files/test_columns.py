@@ -131,8 +131,8 @@ def test_a_bound_is_never_learned_as_a_value(read, target, bound):
 
 
 def test_a_column_in_a_notation_of_its_own_is_left_out_and_named(alloys):
-    selection = selected(alloys.assign(Nitrogen=["67tot33res"] * 12 + list(range(100, 880, 10))))
-    assert "Nitrogen" not in selection.options.inputs and '"67tot33res" in row 1' in " ".join(selection.notes)
+    selection = selected(alloys.assign(N=["67tot33res"] * 12 + list(range(100, 880, 10))))
+    assert "N" not in selection.options.inputs and '"67tot33res" in row 1' in " ".join(selection.notes)
 
 
 def test_hardness_in_mpa_becomes_hv():

@@ -159,6 +159,11 @@ def test_a_file_without_a_header_needs_names(read):
         read(text, names=["a", "b"])
 
 
+def test_averages_among_the_rows_of_a_long_file_are_left_out(read):
+    table = read(HEADER + "".join(f"A,{n},80\nA,{n},90\nAverage,{n},85\n" for n in range(2000)))
+    assert len(table) == 4000 and set(table["HV"]) == {80, 90}
+
+
 def test_slipped_and_cut_rows(read):
     with pytest.raises(SolvusError, match=r"table.csv.* 4 cells in line 3"):
         read(f"{HEADER}A,150,85\nB,175,92,5\nC,200,101\n")

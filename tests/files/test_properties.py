@@ -2,12 +2,14 @@
 
 import contextlib
 import csv
+import datetime
 import io
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -54,9 +56,11 @@ def written(data, form):
     lines = [["Trial of March"]] * form["title"] + lines + [[], ["Measured by Kim"]] * form["note"]
     lines = [[""] * form["margin"] + line for line in lines]
     if form["separator"] == "xlsx":
-        pd.DataFrame(map(dict, map(enumerate, lines))).to_excel(
-            content := io.BytesIO(), header=False, index=False, engine="xlsxwriter"
-        )
+        with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+            book.set_properties({"created": datetime.datetime(2024, 1, 1)})  # so that the bytes are always the same
+            sheet = book.add_worksheet()
+            for row, line in enumerate(lines):
+                sheet.write_row(row, 0, line)
         return content.getvalue()
     if form["separator"] == "aligned":
         return (
@@ -192,3 +196,10 @@ def test_limits(tmp_path, monkeypatch, alloys, limit, write, things):
     monkeypatch.setattr(limits, limit, 4)
     with pytest.raises(SolvusError, match=f"too large.*{things}.*limit is 4"):
         solvus.read_table(tmp_path / "t")
+
+
+def test_the_tables_of_a_fit_read_back_unchanged(alloy_model, alloys, tmp_path):
+    outside = alloys.head(3).assign(Quench=["air", "oil", "air"])
+    for table in (alloy_model.leaderboard, alloy_model.held_out, alloy_model.predict(outside)):
+        back = solvus.read_table(write_table(table, tmp_path / "t.csv"))
+        assert csv_bytes(back) == csv_bytes(table)

@@ -62,7 +62,8 @@ def default_groups(encoding: Encoding, given: Array, table: pd.DataFrame, names:
         sizes = np.bincount(merged)
         enough = len(sizes) >= ENOUGH_COMPOSITIONS and sizes.max() <= _LARGEST_SHARE * len(merged)
         if (enough or (kind == "group" and len(sizes) > 1)) and merged.max() < grouping.numbers.max():
-            grouping = Grouping(merged, kind, f'{grouping.rule} So do rows with the same "{name}".')
+            noun = "alloy" if grouping.noun == "alloy" and kind != "group" else kind
+            grouping = Grouping(merged, noun, f'{grouping.rule} So do rows with the same "{name}".')
     return grouping
 
 

@@ -53,6 +53,8 @@ def guess_roles(table: pd.DataFrame, targets: Sequence[str] = ()) -> dict[str, R
         name: Role("target") if name in targets else _role(measured[name], name in elements, len(elements) > 1)
         for name in table
     }
+    for name in [name for name, role in roles.items() if role.kind == "input"]:
+        roles[name] = _in_own_notation(table[name]) or roles[name]
     suspects = [name for name, role in roles.items() if role.kind == "input" and not is_setting(name, elements)]
     results = [name for name, role in roles.items() if role.kind in ("result", "target")]
     if sum(role.kind == "input" for role in roles.values()) > 1:  # a sole input is meant to explain the target
@@ -82,6 +84,18 @@ def source_column(table: pd.DataFrame) -> str | None:
     return next((name for name in names if 1 < table[name].nunique() < len(table)), None)
 
 
+def _in_own_notation(cells: pd.Series) -> Role | None:
+    """A few words among numbers are slips, for the user to correct. Many are a notation that cannot be learned from."""
+    if pd.api.types.is_numeric_dtype(cells) or not holds_numbers(cells):
+        return None
+    words = as_labels(cells)[np.isnan(numbers_or_blanks(cells))].dropna()
+    if len(words) <= _MOST_SLIPS:
+        return None
+    return Role(
+        "text", f'{len(words)} of its cells are not numbers, such as "{words.iloc[0]}" in row {words.index[0] + 1}'
+    )
+
+
 def _role(cells: pd.Series, is_element: bool, has_composition: bool) -> Role:
     header, quantity = split_header(str(cells.name)), quantity_of(str(cells.name))
     labels = as_labels(cells).dropna()
@@ -102,10 +116,6 @@ def _role(cells: pd.Series, is_element: bool, has_composition: bool) -> Role:
     if quantity and quantity.is_result:
         return Role("result", "it looks like another measured result")
     if holds_numbers(cells):
-        # A few words are slips, for the user to correct. Many are a notation of the column's own.
-        if len(words := labels[np.isnan(numbers_or_blanks(cells.loc[labels.index]))]) > _MOST_SLIPS:
-            example = f'"{words.iloc[0]}" in row {words.index[0] + 1}'
-            return Role("text", f"{len(words)} of its cells are not numbers, such as {example}")
         steps = np.diff(pd.to_numeric(labels, errors="coerce"))
         counts_up = len(steps) >= 7 and np.all(steps >= 1) and np.mean(steps == 1) > 0.8
         if counts_up and not quantity and not header.unit:

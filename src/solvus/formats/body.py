@@ -9,7 +9,22 @@ from solvus.formats.blocks import Block, columns_of, filled, shares_a_cell
 from solvus.formats.grid import NUMBER, WORD, Grid, cell_text
 from solvus.formats.notation import read_cell
 
-_TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum|summe|mean|average|avg|mittelwert|평균|합계|소계|총계)\b.{0,12}")
+TOTALS = (
+    "total",
+    "totals",
+    "subtotal",
+    "sum",
+    "summe",
+    "mean",
+    "average",
+    "avg",
+    "mittelwert",
+    "평균",
+    "합계",
+    "소계",
+    "총계",
+)
+_TOTAL = re.compile(rf"(?i)(grand |sub-)?({'|'.join(TOTALS)})\b.{{0,12}}")
 _STATISTIC = re.compile(
     r"(?i)(st(an)?d(ard)?\.? ?(dev\w*|err\w*)?|stdev|s\.?d|median|m(in|ax)(imum)?|count|range|cv"
     r"|표준 ?편차|최[대소]값?)[.:]?"

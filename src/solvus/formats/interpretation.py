@@ -81,8 +81,8 @@ def interpreted(
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case or spacing are one category."""
-    return "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    """Labels that differ only in case, spacing or a full stop at the end are one category."""
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".") or label
 
 
 def _note(column: object, count: int, cells: list[str], meaning: str) -> str:
