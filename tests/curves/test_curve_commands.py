@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from solvus import SolvusError, fit_curves
-from solvus.studies import compression_simulator, pulse_heating_simulator
+from solvus.learning.catalogue import expand
+from solvus.studies import compression, compression_simulator, pulse_heating, pulse_heating_simulator
 
 
 def test_a_folder_is_fitted_and_its_study_repeats_the_run(cli, tensile_tests, tmp_path, monkeypatch):
@@ -90,3 +91,28 @@ def test_the_simulators_have_the_papers_designs():
     assert pulses.max().between(190, 215).all()
     index, records = compression_simulator.simulate()
     assert (len(index), sum(map(len, records.values()))) == (80, 224_182)
+
+
+def test_the_pulse_heating_demo_tests_on_a_pulse_that_no_model_saw(monkeypatch, tmp_path):
+    assert len(expand([*pulse_heating._nine_models(full=True).values(), *pulse_heating._SEARCHES.values()])) == 11
+    monkeypatch.setattr(pulse_heating, "_nine_models", lambda full: {"XGB-1": "xgb-1"})
+    monkeypatch.setattr(pulse_heating, "_SHORT_SEARCHES", {"grid": "xgboost(depth=3|4, trees=5, folds=2)"})
+    outcome = pulse_heating.demo(tmp_path, full=False)
+    assert pulse_heating_simulator.TEST not in outcome.model.fit.names
+    assert "ζ = 0.8" in repr(outcome.model)
+    errors = outcome.sections[0].blocks[0].numbers.set_index("model")
+    assert errors.loc["Solvus default", "time to peak (ms)"] < 50
+    assert errors.loc["XGB-1", "RMSE on shuffled points"] < errors.loc["XGB-1", "rmse"]
+
+
+def test_the_compression_demo_stops_each_curve_at_its_predicted_failure(monkeypatch, tmp_path):
+    assert expand([f"xgboost({compression._FULL_END})", f"lightgbm({compression._FULL_STRESS})"])
+    index, records = compression_simulator.simulate()
+    fewer = {name: record[::10] for name, record in records.items() if name.endswith("1000")}
+    monkeypatch.setattr(compression, "simulate", lambda: (index, fewer))
+    monkeypatch.setattr(compression, "_SHORT_END", "depth=2, trees=5")
+    monkeypatch.setattr(compression, "_SHORT_STRESS", "depth=3, trees=5")
+    table, figure = compression.demo(tmp_path, full=False).sections[0].blocks[:2]
+    ends = 100 * figure.numbers.groupby("curve")["engineering strain"].max()
+    expected = table.numbers.set_index("model")["strain at failure (%)"]
+    assert ends.to_numpy() == pytest.approx(expected[ends.index], rel=0.02)

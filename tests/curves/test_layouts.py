@@ -69,6 +69,14 @@ def test_specimens_side_by_side(tensile_tests, tmp_path):
         fit_curves(tmp_path / "wide.csv")
 
 
+def test_a_workbook_with_a_sheet_per_specimen(tensile_tests, tmp_path):
+    with pd.ExcelWriter(tmp_path / "시험.xlsx") as book:
+        index_of(tensile_tests).to_excel(book, sheet_name="목록", index=False)
+        for name, rows in tensile_tests.groupby("specimen", sort=False):
+            rows[AXES].to_excel(book, sheet_name=name, index=False)
+    assert_same(read_curves(tmp_path / "시험.xlsx"), tensile_tests)
+
+
 def test_a_file_with_no_index_row_is_named(tensile_tests, tmp_path):
     folder = write_folder(tensile_tests, tmp_path / "tests")
     index_of(tensile_tests).drop(index=4).to_csv(folder / "index.csv", index=False)

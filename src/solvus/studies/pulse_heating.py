@@ -26,6 +26,7 @@ _SHORT_SEARCHES = {
     "XGB grid": "xgboost(rate=0.04..0.94 by 0.1, depth=3..10, search=grid, folds=2)",
     "DNN Hyperband": "network(layers=5..6, units=8|16|32|64, epochs=27, search=hyperband, trials=9, folds=2)",
 }
+_FRAMES_PER_SLOPE = 6  # from frame to frame, the steps of trees would hide all else
 _SHORT_EPOCHS = {"dnn": 80}
 
 
@@ -52,7 +53,8 @@ def demo(folder: Path, full: bool) -> Outcome:
     names, test = (TIME, TEMPERATURE), (time, measured)
     whole = overlay("The test pulse", names, test, curves, f"No model saw this curve: {TEST}.")
     zoom = peak_window(time[None], measured[None], 0.1)
-    rates = {label: slopes(*curve) for label, curve in curves.items()}
+    steps = time[::_FRAMES_PER_SLOPE]
+    rates = {label: slopes(steps, np.interp(steps, *curve)) for label, curve in curves.items()}
     length = (
         "the paper's 1,000 epochs" if full else "80 epochs for the DNNs and short searches; --full runs the paper's"
     )
@@ -60,7 +62,8 @@ def demo(folder: Path, full: bool) -> Outcome:
         Table("Errors on the test pulse", table, f"In °C, with {length}. Shuffled points are of learned curves."),
         replace(whole, traces=[its_band, *whole.traces]),
         overlay("The peak", names, test, curves, **zoom),
-        overlay("dT/dt", (TIME, "dT/dt (K/s)"), slopes(*test), rates, "The current stops at 1.7 s.",
+        overlay("dT/dt", (TIME, "dT/dt (K/s)"), slopes(steps, measured[::_FRAMES_PER_SLOPE]), rates,
+                "Over steps of 0.2 s. The current stops at 1.7 s.",
                 xaxis={"range": [0, 5]}, yaxis={"range": [-60, 200]}),
         _against_joule(model), training_times(table),
     ])  # fmt: skip
