@@ -84,7 +84,7 @@ def _trade_off(fit: SignalFit) -> Figure:
     chosen = [[100 * own[name].value] for name in (scores.FALSE_ALARMS, scores.RECALL)]
     traces = [
         line(alarms, caught, "other thresholds", text=numbers["threshold"].round(3), line={"shape": "vh"}),
-        points(*chosen, "this model", marker={"size": 12, "opacity": 1}),
+        points(chosen[0], chosen[1], "this model", marker={"size": 12, "opacity": 1}),
     ]
     whole = {"range": [-2, 102]}
     layout = axes("Sound parts rejected (%)", "Defective parts caught (%)", xaxis=whole, yaxis=whole)

@@ -11,6 +11,8 @@ from solvus.formats.recordings.channels import Recording, Spectra, Waveform
 from solvus.signals.sensors import Sensor
 from solvus.signals.tracks import HitTrack, SampleTrack, SpectraTrack
 
+_AT_ONCE = 50_000  # samples searched for hits; they stay in the processor's cache
+
 
 class Feed:
     """The base suits a single track of events."""
@@ -123,12 +125,16 @@ class DetectingFeed(HitFeed):
         for place, samples in self._raw.added(block).items():
             track = self._raw.tracks[place]
             if place not in self._detectors and len(samples):
+                settings: dict[str, Any] = self.sensor.detection
                 self._detectors[place] = HitDetector(
-                    track.rate, **self.sensor.detection, start=track.start, unit=track.unit, channel=place + 1
+                    track.rate, **settings, start=track.start, unit=track.unit, channel=place + 1
                 )
-            if len(samples):
-                self.tracks[0].add(self._detectors[place].push(np.nan_to_num(samples)))
-                track.forget(track.reached)
+            for at in range(0, len(samples), _AT_ONCE):
+                piece = samples[at : at + _AT_ONCE]
+                self.tracks[0].add(
+                    self._detectors[place].push(piece if np.isfinite(piece.sum()) else np.nan_to_num(piece))
+                )
+            track.forget(track.reached)
         if len(self._detectors) == len(self.sensor.channels):
             self.complete_until(min(detector.settled for detector in self._detectors.values()))
 

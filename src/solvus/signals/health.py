@@ -18,11 +18,11 @@ def vital_signs(sensor: Sensor, x: Array | None) -> Array:
         return np.full((len(sensor.labels), 2), np.nan)
     if sensor.kind == "spectra":
         is_frozen = x.shape[1] > 1 and np.array_equal(x[:, 0], x[:, -1])
-        return np.array([[0.0 if is_frozen else x.std(), max(np.count_nonzero(x == x.max()) - 4, 0) / x.size]])
+        return np.array([[0.0 if is_frozen else x.std(), max(int(np.count_nonzero(x == x.max())) - 4, 0) / x.size]])
     signs = []
     for values in x:
         low, high = values.min(), values.max()
-        at_rails = np.count_nonzero(values == low) + np.count_nonzero(values == high)
+        at_rails = int(np.count_nonzero(values == low) + np.count_nonzero(values == high))
         signs.append([values.std(), max(at_rails - 6, 0) / len(values)] if low < high else [0.0, 0.0])
     return np.array(signs, dtype=float)
 

@@ -4,8 +4,8 @@ import queue
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 from solvus.formats.recordings import GrowingFile, read_pipe
 from solvus.formats.recordings.channels import Recording
@@ -39,7 +39,7 @@ class _File:
 class _Pipe:
     """Read on a thread, so that a silent pipe does not hold up the other sensors."""
 
-    def __init__(self, pipe: BinaryIO, rate: float | None) -> None:
+    def __init__(self, pipe: BufferedIOBase, rate: float | None) -> None:
         self.has_ended = False
         self._blocks: queue.Queue[Recording | Exception | None] = queue.Queue(maxsize=16)
         threading.Thread(target=self._read, args=(pipe, rate), daemon=True).start()
@@ -53,7 +53,7 @@ class _Pipe:
         self.has_ended = block is None
         return block
 
-    def _read(self, pipe: BinaryIO, rate: float | None) -> None:
+    def _read(self, pipe: BufferedIOBase, rate: float | None) -> None:
         try:
             for block in read_pipe(pipe, rate=rate):
                 self._blocks.put(block)
@@ -62,7 +62,7 @@ class _Pipe:
             self._blocks.put(error)
 
 
-def follow(monitor: Monitor, places: Mapping[str, Path | BinaryIO], idle: float) -> Iterator[Line]:
+def follow(monitor: Monitor, places: Mapping[str, Path | BufferedIOBase], idle: float) -> Iterator[Line]:
     """The part's windows as they complete. It ends once its pipes are closed and no file has grown for `idle` seconds.
 
     A file need not exist yet: the wait begins with the first byte.

@@ -61,7 +61,7 @@ def runs_of(
 
 def locate(table: pd.DataFrame, cell: object, where: str) -> Path:
     """A relative path starts at the table's folder, or else at the working folder."""
-    if pd.isna(cell) or not _path(cell):  # type: ignore[call-overload]
+    if pd.isna(cell) or not _path(cell):
         raise SolvusError(f"No file is named for {where}. Every run needs a file for every sensor.")
     folder = Path(table.attrs["file"]).parent if "file" in table.attrs else Path.cwd()
     for place in (folder / _path(cell), Path(_path(cell))):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,11 +12,11 @@ from solvus.errors import SolvusError, listed, unknown
 from solvus.formats.recordings.channels import Channel, Hits, Spectra, Waveform
 from solvus.learning.parallel import run_all
 from solvus.metallurgy.units import same_unit
-from solvus.signals import features
+from solvus.signals.features.choice import with_features
 from solvus.signals.features.statistics import hertz
 from solvus.signals.options import SignalOptions
 from solvus.signals.runs import Run
-from solvus.signals.sensors import Sensor, same_rate
+from solvus.signals.sensors import Kind, Sensor, same_rate
 
 LEAST_SAMPLES = 16
 _READ_IN_FULL = 7  # files per column, for the usual length of a run; of the others, the beginning suffices
@@ -53,7 +54,7 @@ def survey(runs: Sequence[Run], column: str, options: SignalOptions, notes: list
     finished, rates = [], [0.0] * len(paths)
     for sensor in sensors:
         own = [_counterpart(sensor, found, path, lone) for found, path in zip(files, paths, strict=True)]
-        finished.append(_with_features(_merged(sensor, own, step, options, notes), options))
+        finished.append(with_features(_merged(sensor, own, step, options, notes), options))
         rates = [one.sensor.rate for one in own] if sensor.kind == "waveform" else rates
     seconds = max(one.count / one.sensor.rate if one.sensor.rate else 0 for one in first.values())
     return Survey(finished, rates, seconds, lone)
@@ -76,7 +77,7 @@ def _glimpses(path: Path, column: str, rate: float | None, enough: int | None) -
 
 
 def _described(channel: Channel, column: str) -> Sensor:
-    sensor = Sensor(column, column, channel.kind, (channel.name,), (channel.unit,))
+    sensor = Sensor(column, column, cast(Kind, channel.kind), (channel.name,), (channel.unit,))
     if isinstance(channel, Hits):
         numbers = tuple(int(number) for number in np.unique(channel.features.get("channel", [])))
         return replace(sensor, convention=channel.convention if len(channel) else "", hit_channels=numbers)
@@ -160,37 +161,6 @@ def _merged(sensor: Sensor, own: list[Glimpse], step: int, options: SignalOption
     return replace(sensor, rate=rate, rates=tuple(rates), length=max(length, 1))
 
 
-def _with_features(sensor: Sensor, options: SignalOptions) -> Sensor:
-    wanted = set(features.families_named(options.features))
-    if "auto" in options.features:
-        wanted |= {*(() if options.window else features.WHOLE_RUN), *["bands"] * bool(options.bands)}
-    lines = options.lines or (
-        features.PAPER_LINES if {"lines", "ratios"} & set(options.features) or "lines" in wanted else {}
-    )
-    if not lines:
-        wanted.discard("ratios")
-    if "paper" in options.features and sensor.column in options.hits:
-        wanted.discard("bands")  # of acoustic emission, that set takes the hits alone
-    families = tuple(name for name, one in features.FAMILIES.items() if name in wanted and one.kind == sensor.kind)
-    sensor = replace(sensor, families=families)
-    if "bands" in families:
-        sensor = replace(sensor, bands=tuple(options.bands) or features.PAPER_BANDS)
-        if (highest := max(high for _, high in sensor.bands)) > sensor.rate / 2 * 1.001:
-            raise SolvusError(
-                f'The bands reach {hertz(highest)}, but "{sensor.name}" is sampled at {hertz(sensor.rate)} and holds '
-                f'nothing above {hertz(sensor.rate / 2)}. Give lower ones with the option "bands".'
-            )
-    if {"lines", "ratios"} & set(families):
-        low, high = sensor.wavelengths.min(), sensor.wavelengths.max()
-        if outside := [name for name, centre in lines.items() if not low <= centre <= high]:
-            raise SolvusError(
-                f'The line {listed(outside)} lies outside the range of "{sensor.name}", {low:g} to {high:g} nm. '
-                'Name lines within it with the option "lines".'
-            )
-        sensor = replace(sensor, lines=dict(lines))
-    return sensor
-
-
 def detecting(sensors: Sequence[Sensor], options: SignalOptions, idle: Path | None) -> Sensor:
     """The hits that are to be found in a column's raw waveform."""
     from solvus.formats.recordings import read_blocks
@@ -208,4 +178,4 @@ def detecting(sensors: Sequence[Sensor], options: SignalOptions, idle: Path | No
         settings["threshold"] = float(idle_threshold(own, gain=settings["gain"]))
     numbers = tuple(range(1, len(raw.channels) + 1))
     hits = replace(raw, name=f"{raw.name} hits", kind="hits", length=1, convention="sum of squares")
-    return _with_features(replace(hits, detection=settings, hit_channels=numbers), options)
+    return with_features(replace(hits, detection=settings, hit_channels=numbers), options)

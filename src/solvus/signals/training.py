@@ -57,7 +57,8 @@ def read_training(selection: Selection) -> Training:
         )
     samples = Windows(x, y, grouping.numbers, layout_of(rig.features), classes, (hits > 0).astype(int))
     rows = np.array([run.rows[0] for run in selection.runs])[runs]
-    index = WindowIndex(runs, rows, *np.array([(window.start, window.end) for window in windows]).T, hits)
+    starts, ends = np.array([(window.start, window.end) for window in windows]).T
+    index = WindowIndex(runs, rows, starts, ends, hits)
     clock = _learned_clock(rig.clock, [recorded[number] for number in np.unique(runs)])
     return Training(replace(rig, clock=clock), health, samples, index, grouping, rates)
 

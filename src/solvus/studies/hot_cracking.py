@@ -10,7 +10,7 @@ import solvus
 from solvus.arrays import Array
 from solvus.formats.sheets import write_table
 from solvus.learning.paper_validation import BLEND, SHUFFLED
-from solvus.report.page import Section, Table
+from solvus.report.page import Figure, Section, Table
 from solvus.report.score_figures import confusion_matrix
 from solvus.report.signal_page import fusion_figures
 from solvus.signals.result import SignalFit
@@ -37,8 +37,8 @@ def demo(folder: Path, full: bool) -> Outcome:
         "Shuffling puts windows of one weld on both sides of the split, as the paper does. It reports 90% for the "
         "hand-set network and 93.75% for the tuned one, on its own measurements."
     )
-    blocks = [
-        f"{len(model.feature_table)} features. The networks learn four classes: cracked or sound, hit or no hit.",
+    blocks: list[Figure | Table | str] = [
+        f"{len(model.fit.detector.rig.features)} features. Four classes are learned: cracked or sound, hit or no hit.",
         Table("Accuracy per window (%)", scores, caption),
         *(_four_classes(model.fit, name, own) for name, own in _held_out(model.fit).items() if name != BLEND),
     ]
@@ -69,7 +69,7 @@ def _scores(fit: SignalFit, default: SignalFit) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _four_classes(fit: SignalFit, name: str, predicted: Array) -> Any:
+def _four_classes(fit: SignalFit, name: str, predicted: Array) -> Figure:
     """Whether there was a hit is known, so it is never called wrongly."""
     assert fit.target is not None
     has_hits, calls = fit.index.hits[fit.out] > 0, fit.held_out_decision.calls(predicted[fit.out])

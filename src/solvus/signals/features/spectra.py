@@ -1,6 +1,6 @@
 """Features of one window of optical spectra. Each family takes the sensor and its intensities as pixels x time."""
 
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -47,17 +47,15 @@ def line_ratios(sensor: Sensor, x: Array) -> Features:
 def continuum(sensor: Sensor, x: Array) -> Features:
     """The total light, and in each band of wavelengths its share and its highest line. It needs no named lines."""
     mean, total = x.mean(axis=1, dtype=float), x.mean(axis=0, dtype=float)
-    scale, count = np.abs(mean).mean() + TINY, min(_BANDS, len(mean))
-    bands = np.array_split(mean / scale, count)
-    background = np.array([np.median(band) for band in bands])
-    peaks = np.array([band.max() for band in bands]) - background
-    names = (
-        f"{sensor.name} {name}"
-        for own in (
-            ["log intensity", "flicker"],
-            *([f"{band[0]:.1f} to {band[-1]:.1f} nm {what}" for band in np.array_split(sensor.wavelengths, count)]
-              for what in ("background share", "highest line")),
-        )
-        for name in own
+    scale, count = np.abs(mean).mean() + TINY, len(mean) // max(len(mean) // _BANDS, 1)
+    bands = np.sort((mean / scale)[: len(mean) // count * count].reshape(count, -1))
+    background, width = bands[:, bands.shape[1] // 2], bands.shape[1]
+    names = chain(
+        (f"{sensor.name} {name}" for name in ("log intensity", "flicker")),
+        (
+            f"{sensor.name} {sensor.wavelengths[at]:.1f} to {sensor.wavelengths[at + width - 1]:.1f} nm {what}"
+            for what in ("background share", "highest line") for at in range(0, count * width, width)
+        ),
     )  # fmt: skip
-    return Features(names, np.concatenate([[np.log10(scale), total.std() / scale], background, np.arcsinh(10 * peaks)]))
+    peaks = np.arcsinh(10 * (bands[:, -1] - background))
+    return Features(names, np.concatenate([[np.log10(scale), total.std() / scale], background, peaks]))

@@ -18,13 +18,15 @@ class Features(NamedTuple):
 
 def five_statistics(values: Array) -> Array:
     """`FIVE` along the last axis, which they replace. The standard deviation divides by N − 1."""
-    count, ordered = values.shape[-1], np.sort(values).astype(float)
-    mean = ordered.mean(axis=-1)
-    centred = ordered - mean[..., None]
+    count, split = values.shape[-1], np.partition(values, values.shape[-1] // 2)
+    lower, upper = split[..., : (count + 1) // 2], split[..., count // 2 :]
+    median = (lower.max(axis=-1).astype(float) + upper[..., 0]) / 2
+    centred = split.astype(float)
+    mean = centred.mean(axis=-1)
+    centred -= mean[..., None]
     squares = np.vecdot(centred, centred)
-    median = (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
     rms, deviation = np.sqrt(squares / count + mean**2), np.sqrt(squares / max(count - 1, 1))
-    return np.stack([mean, rms, deviation, median, ordered[..., -1]], axis=-1)
+    return np.stack([mean, rms, deviation, median, upper.max(axis=-1)], axis=-1)
 
 
 def decibels(ratio: Array) -> Array:

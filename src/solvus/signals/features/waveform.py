@@ -1,7 +1,7 @@
 """Features of one window of a waveform. Each family takes the sensor and its samples as channels x time."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +13,8 @@ from solvus.signals.sensors import Sensor
 
 _PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 _PARTS = 16
-_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 2048
+_LONG = 2**15  # samples in a window, past which one transform of it would delay a live verdict
+_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 1024
 
 
 def band_statistics(sensor: Sensor, x: Array) -> Features:
@@ -21,7 +22,11 @@ def band_statistics(sensor: Sensor, x: Array) -> Features:
     count = x.shape[1]
     magnitudes = np.abs(fft.rfft(x.astype(np.float32, copy=False)))
     edges = np.ceil(np.array(sensor.bands) * count / sensor.rate - 1e-6).astype(int)
-    values = np.stack([five_statistics(magnitudes[:, low : max(high, low + 1)]) for low, high in edges], axis=1)
+    bands = [magnitudes[:, low : max(high, low + 1)] for low, high in edges]
+    if len({band.shape for band in bands}) == 1:  # one call for all is much faster
+        values = five_statistics(np.stack(bands, axis=1))
+    else:
+        values = np.stack([five_statistics(band) for band in bands], axis=1)
     names = (
         with_unit(f"{channel} {hertz(low)} to {hertz(high)} {statistic}", unit)
         for channel, unit in sensor.labels for low, high in sensor.bands for statistic in FIVE
@@ -33,14 +38,16 @@ def levels(sensor: Sensor, x: Array) -> Features:
     """The level and the distribution of the samples. Percentiles are in standard deviations from the mean."""
     mean, deviation, z = _standardised(x)
     squares, steps = z * z, np.diff(z)
+    percentiles = _percentiles(z[:, :: z.shape[1] // _LONG | 1])
+    percentiles[:, 0], percentiles[:, -1] = z.min(axis=1), z.max(axis=1)
     columns = {
         "mean ({unit})": mean,
         "level (dB re 1 {unit})": 20 * np.log10(deviation + 1e-15),
         "skewness": np.vecdot(squares, z) / z.shape[1],
         "log kurtosis": np.log(np.maximum(np.vecdot(squares, squares) / z.shape[1], 1)),
         "roughness (dB)": decibels(np.sqrt(np.vecdot(steps, steps) / z.shape[1])),
-        "mean crossings (1/s)": np.count_nonzero(np.diff(z > 0), axis=1) * sensor.rate / z.shape[1],
-        **{f"percentile {share} (σ)": own for share, own in zip(_PERCENTILES, _percentiles(z).T, strict=True)},
+        "mean crossings (1/s)": np.array([np.count_nonzero(np.diff(own > 0)) for own in z]) * sensor.rate / z.shape[1],
+        **{f"percentile {share} (σ)": own for share, own in zip(_PERCENTILES, percentiles.T, strict=True)},
     }
     names = (f"{channel} {name.format(unit=unit or 'unit')}" for channel, unit in sensor.labels for name in columns)
     return Features(names, np.column_stack(list(columns.values())))
@@ -48,9 +55,12 @@ def levels(sensor: Sensor, x: Array) -> Features:
 
 def spectrum(sensor: Sensor, x: Array) -> Features:
     """The power density in third-octave bands, relative to the mean density."""
-    power = np.abs(fft.rfft(_standardised(x)[2] * _hann(x.shape[1]))).astype(float) ** 2
+    z, parts = _standardised(x)[2], 1 if sensor.length <= _LONG else 16
+    size = max(z.shape[1] // parts, 1)
+    segments = z[:, : z.shape[1] // size * size].reshape(len(z), -1, size)
+    power = (np.abs(fft.rfft(segments * _hann(size))) ** 2).mean(axis=1).astype(float)
     edges = _octave_edges(max(2, sensor.length // 1024), sensor.length // 2, 3)
-    bins = _bins(edges, sensor, x, power)
+    bins = _bins(edges, sensor, size, power)
     density = np.add.reduceat(power, bins, axis=1)[:, :-1] / np.maximum(np.diff(bins), 1)
     values = decibels(np.sqrt(density / (power.mean(axis=1, keepdims=True) + TINY)))
     return Features(_band_names(sensor, "spectrum", edges), values)
@@ -61,12 +71,17 @@ def envelope(sensor: Sensor, x: Array) -> Features:
 
     Repeated impacts, droplets and short circuits show here at their rate of repetition, however loud they are.
     """
-    count, highest = x.shape[1], min(sensor.length // 16, 1024)
-    carrier = fft.rfft(_standardised(x)[2])[:, max(count // 16, 1) :]
-    amplitude = np.abs(fft.ifft(carrier, fft.next_fast_len(count // 2 + 1)))
+    count, highest, z = x.shape[1], min(sensor.length // 16, 1024), _standardised(x)[2]
+    step = sensor.length // 8192
+    if sensor.length > _LONG and count > 2 * step:  # rectified and averaged, at a tenth of the cost
+        amplitude = np.abs(np.diff(z))[:, : (count - 1) // step * step].reshape(len(z), -1, step) @ np.ones(
+            step, z.dtype
+        )
+    else:  # the analytic signal
+        amplitude = np.abs(fft.ifft(fft.rfft(z)[:, max(count // 16, 1) :], fft.next_fast_len(count // 2 + 1)))
     swings = np.abs(fft.rfft(_standardised(amplitude)[2] * _hann(amplitude.shape[1])))
     edges = _octave_edges(4, highest, 12)
-    bins = _bins(edges, sensor, x, swings)
+    bins = _bins(edges, sensor, count, swings)
     floor = np.median(swings[:, : bins[-1] + 1], axis=1, keepdims=True) + TINY
     values = decibels(np.maximum.reduceat(swings, bins, axis=1)[:, :-1] / floor)
     return Features(_band_names(sensor, "envelope peak", edges), values)
@@ -123,11 +138,13 @@ def _percentiles(values: Array) -> Array:
 def _standardised(x: Array) -> tuple[Array, Array, Array]:
     """Each channel's mean and standard deviation, and its samples in those terms."""
     mean = x.mean(axis=1, dtype=float)
-    centred = x - mean[:, None]
+    centred = x - mean[:, None].astype(x.dtype)
     deviation = np.sqrt(np.vecdot(centred, centred) / x.shape[1])
-    return mean, deviation, (centred / (deviation[:, None] + TINY)).astype(np.float32)
+    centred /= deviation[:, None] + TINY
+    return mean, deviation.astype(float), centred.astype(np.float32, copy=False)
 
 
+@lru_cache(maxsize=16)
 def _hann(count: int) -> Array:
     return np.sin(np.linspace(0, np.pi, count, dtype=np.float32)) ** 2
 
@@ -139,9 +156,9 @@ def _octave_edges(lowest: int, highest: int, per_octave: int) -> Indices:
     return np.unique(np.append(np.round(lowest * 2 ** (steps / per_octave)), max(highest, lowest + 1)).astype(int))
 
 
-def _bins(edges: Indices, sensor: Sensor, x: Array, transform: Array) -> Indices:
-    """The same frequencies in the transform of a run that may be longer or shorter than the usual one."""
-    return np.minimum(np.round(edges * x.shape[1] / sensor.length).astype(int), transform.shape[1] - 1)
+def _bins(edges: Indices, sensor: Sensor, count: int, transform: Array) -> Indices:
+    """The same frequencies in the transform of `count` samples, which may differ from the usual window."""
+    return np.minimum(np.round(edges * count / sensor.length).astype(int), transform.shape[1] - 1)
 
 
 def _band_names(sensor: Sensor, what: str, edges: Indices) -> Iterator[str]:
