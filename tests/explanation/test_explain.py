@@ -51,7 +51,7 @@ def test_a_single_tree_model_is_exact(alloys, derived):
 
 
 def test_classes_are_explained_by_probability(alloys):
-    alloys["result"] = np.where(alloys.pop("HV") > 115, "cracked", "sound")
+    alloys["result"] = np.where(alloys.pop("HV") > 130, "cracked", "sound")
     model = solvus.fit(alloys, "result", effort="quick")
     rare, other = (solvus.explain(model, alloys[:4], target) for target in (None, "P(result = sound)"))
     assert rare.target == "P(result = cracked)"

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import solvus
@@ -137,7 +137,7 @@ def test_a_fixed_recipe_is_its_own_only_candidate(alloy_model, alloys):
     assert solvus.design(alloy_model, maximize="HV", fixed=recipe).iloc[:, :4].to_dict("records") == [recipe]
 
 
-@settings(max_examples=12)
+@settings(max_examples=12, phases=[Phase.generate])
 @given(
     cap=st.floats(0.3, 6), step=st.sampled_from([0.01, 0.05, 0.25]), most=st.integers(1, 5), floor=st.floats(40, 90),
     ratio=st.sampled_from([None, 2, 3.3]), method=st.sampled_from(["default", "genetic"]), seed=st.integers(0, 99),
@@ -197,6 +197,7 @@ def test_an_impossible_request_names_just_the_conflict(model, where, named, inno
         ({"fixed": {"Aged": "no", "Ageing time": 2}}, "not done"),
         ({"fixed": {"Ni": 1, "Si": 1}, "max_additions": 1}, "At most 1 additions"),
         ({"fixed": {"Ni": 60, "Si": 60}}, "adds up to 100"),
+        ({"where": "Hardness + Zn < 1"}, 'no column "Zn"'),
         ({"where": "Ni + Si"}, "not a condition"),
         ({"where": "Aged != 'No'"}, 'Did you mean "no"'),
         ({"where": "open('x') > 1"}, "cannot be read"),

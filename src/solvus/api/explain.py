@@ -22,7 +22,7 @@ from solvus.formats.writing import PathLike
 if TYPE_CHECKING:
     from solvus.report.page import Section
 
-TRAINING_ROWS, TRAINING_WINDOWS = 300, 60  # how many are explained when no rows are given
+TRAINING_ROWS, TRAINING_WINDOWS = 300, 30  # how many are explained when no rows are given
 LEAST_TO_NARROW = 10
 _SIGNS = {"maximize": 1, "maximise": 1, "minimize": -1, "minimise": -1}
 
@@ -36,7 +36,8 @@ class Explanation(Contributions):
         """For signals: the contributions of each sensor's features, added up."""
         if self.model.kind != "signals":
             raise SolvusError("Only a model of signals has sensors.")
-        return self.values.T.groupby(self.model.feature_table["sensor"].to_numpy(), sort=False).sum().T
+        sensors = dict(zip(_players(self.model), self.model.feature_table["sensor"], strict=True))
+        return self.values.T.groupby(sensors, sort=False).sum().T
 
     def narrow(self, goal: Literal["maximize", "minimize"] = "maximize") -> dict[str, Any]:
         """The range or the categories of each input that help, as `bounds` for `design`."""
@@ -87,7 +88,20 @@ def explain(
     given, index = _training(loaded, quantity.response) if rows is None else _new(loaded, quantity.response, rows)
     if not len(given):
         raise SolvusError("There are no rows to explain.")
-    return Explanation(**vars(contributions(quantity, given, index, Budget(), seed, exact=exact)), model=loaded)
+    return Explanation(
+        **vars(contributions(quantity, given, index, Budget(), seed, exact=exact, players=_players(loaded))),
+        model=loaded,
+    )
+
+
+def _players(model: Any) -> list[str]:
+    """One of a channel's thousand convolution features means nothing to a reader, so they are credited together."""
+    if model.kind != "signals":
+        return []
+    features = model.feature_table
+    return (
+        features["feature"].mask(features["family"] == "convolutions", features["channel"] + " convolutions").tolist()
+    )
 
 
 def _training(model: Model, response: Response) -> tuple[Array, pd.Index]:

@@ -19,16 +19,16 @@ from solvus.learning.trees import Trees
 from solvus.progress import tracked
 
 Function = Callable[[Array], Array]
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE = 500_000
 _FIRST_PAIRS = 6
 _LEAST_PAIRS = 200  # without a mimic, each row meets the whole background, and a small one several times
-_ROUNDS = 7  # each doubles the sample of the rows that are not yet precise enough
+_MOST_MIMICKED = 64  # inputs; with more, trees take long to fit and miss too much
 
 
 @dataclass(frozen=True)
 class Budget:
     tolerance: float = 0.004  # the standard error to reach, as a share of the range of the predictions
-    calls: int = 400_000  # of the function, beyond which no further round starts
+    calls: int = 2000  # of the function per row, beyond which no further round starts; few rows get those of 200
     mixes: int = 12_000  # that the mimic learns from
     rounds: int = 250  # of boosting
 
@@ -37,51 +37,58 @@ def sampled_shapley(
     function: Function, rows: Array, background: Array, budget: Budget, seed: int
 ) -> tuple[Array, Array]:
     """The values, which add up exactly, and their standard errors."""
-    rng, both = np.random.default_rng(seed), np.vstack([rows, background])
-    players, at_ends, values = rows.shape[1], function(both), np.zeros(rows.shape)
-    tolerance, residual = budget.tolerance * np.ptp(at_ends), function
-    calls_per_pair = 2 * np.mean([(~same(row, background)).sum(axis=1).mean() for row in rows[:20]])
-    pairs, rounds = len(background) * -(-_LEAST_PAIRS // len(background)), 1
-    if len(rows) * pairs * calls_per_pair > 2 * budget.mixes:  # else the mimic costs more than it saves
-        mimic, encoded = _mimic(function, rows, background, budget, rng)
-        values, pairs = (
-            tree_shapley(mimic, encoded(rows), encoded(background), np.arange(players), players),
-            _FIRST_PAIRS,
-        )
-        at_ends, rounds = at_ends - mimic.predict(encoded(both)), _ROUNDS
+    rng, players = np.random.default_rng(seed), rows.shape[1]
+    calls_per_pair = max(2 * float(np.mean([(~same(row, background)).sum(axis=1).mean() for row in rows[:20]])), 1)
+    thorough = len(background) * -(-_LEAST_PAIRS // len(background))
+    direct = int(2 * budget.mixes / (len(rows) * calls_per_pair))  # the pairs per row that a mimic would cost
+    if direct >= thorough or players > _MOST_MIMICKED:
+        pairs = int(np.clip(direct, _FIRST_PAIRS // 2, thorough))
+        return _sampled(function, rows, background, pairs, np.inf, 0, rng)
+    mimic, encoded = _mimic(function, rows, background, budget, rng)
+    tolerance = budget.tolerance * np.ptp(function(np.vstack([rows, background])))
+    most_pairs = int(budget.calls * max(len(rows), 200) / calls_per_pair)
 
-        def residual(given: Array) -> Array:
-            return function(given) - mimic.predict(encoded(given))
+    def missed(given: Array) -> Array:
+        return function(given) - mimic.predict(encoded(given))
 
-    own, theirs = at_ends[: len(rows)], at_ends[len(rows) :]
-    order, start = rng.permutation(len(background)), rng.integers(len(background), size=len(rows))
+    rest, error = _sampled(missed, rows, background, _FIRST_PAIRS, tolerance, most_pairs, rng)
+    return tree_shapley(mimic, encoded(rows), encoded(background), np.arange(players), players) + rest, error
+
+
+def _sampled(
+    function: Function,
+    rows: Array,
+    background: Array,
+    pairs: int,
+    tolerance: float,
+    most_pairs: int,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """Each row is paired with background rows, and then with as many again for as long as it misses the tolerance."""
+    own, theirs = function(rows), function(background)
+    # Each row goes round the background in turn, so that none is used twice before all are used once.
+    order, start = rng.permutation(len(background)), rng.integers(len(background), size=(len(rows), 1))
     sums, squares, count = np.zeros(rows.shape), np.zeros(rows.shape), np.zeros((len(rows), 1), dtype=int)
-    unsure = np.arange(len(rows))
-    for _ in tracked(range(rounds), "Explaining", rounds):
-        if not len(unsure):
-            continue
-        for part in np.array_split(
-            unsure, min(len(unsure), 1 + 2 * len(unsure) * pairs * players**2 // _CELLS_AT_ONCE)
-        ):
-            # Each row goes round the background in turn, so that none is used twice before all are used once.
-            row, other = (
-                np.repeat(part, pairs),
-                order[(start[part, None] + count[part] + np.arange(pairs)) % len(order)].ravel(),
-            )
-            gains = _gains(residual, rows[row], background[other], own[row], theirs[other], rng).reshape(
-                len(part), pairs, -1
-            )
-            sums[part] += gains.sum(axis=1)
-            squares[part] += (gains**2).sum(axis=1)
-            count[part] += pairs
-        error = np.sqrt(np.maximum(squares / count - (sums / count) ** 2, 0) / np.maximum(count - 1, 1))
-        unsure, pairs = unsure[error[unsure].max(axis=1) > tolerance], int(count[unsure[0], 0])
-        affordable = int((budget.calls / max(calls_per_pair, 1) - count.sum()) // pairs)
-        unsure = unsure[np.argsort(-error[unsure].max(axis=1))[: max(affordable, 0)]]
+    unsure, stage = np.arange(len(rows)), "Explaining"
+    while len(unsure):
+        row = np.repeat(unsure, pairs)
+        other = order[(start[unsure] + count[unsure] + np.arange(pairs)).ravel() % len(order)]
+        step = max(1, _CELLS_AT_ONCE // (rows.shape[1] ** 2))
+        for at in tracked(range(0, len(row), step), stage, -(-len(row) // step)):
+            mine, partner = row[at : at + step], other[at : at + step]
+            gains = _gains(function, rows[mine], background[partner], own[mine], theirs[partner], rng)
+            np.add.at(sums, mine, gains)
+            np.add.at(squares, mine, gains**2)
+        count[unsure] += pairs
+        error = np.sqrt(np.maximum(squares / count - (sums / count) ** 2, 0) / (count - 1))
+        pairs, worst = int(count[unsure[0], 0]), error[unsure].max(axis=1)
+        affordable = max((most_pairs - count.sum()) // pairs, 0)
+        unsure = unsure[np.argsort(-worst)[: min((worst > tolerance).sum(), affordable)]]
+        stage = f"Refining {len(unsure)} of {len(rows)} rows"
     # A sample of the background has not quite its mean. The gap goes to the inputs that are least certain.
     doubt = error**2 + 1e-300 * np.array([(~same(row, background)).any(axis=0) for row in rows])
     gap = own - theirs.mean() - (sums / count).sum(axis=1)
-    return values + sums / count + gap[:, None] * doubt / np.maximum(doubt.sum(axis=1, keepdims=True), 1e-305), error
+    return sums / count + gap[:, None] * doubt / np.maximum(doubt.sum(axis=1, keepdims=True), 1e-305), error
 
 
 def enumerated_shapley(function: Function, rows: Array, background: Array) -> Array:

@@ -80,6 +80,14 @@ def recipe_space(
         variable_for(column, own, seen, within_data=within_data, absent=absent.get(place))
         for place, (column, own, seen) in enumerate(zip(encoding.columns, stated, seen_by_place, strict=True))
     ]
+    if coded := [
+        variable.name
+        for variable, column, own in zip(variables, encoding.columns, stated, strict=True)
+        if len(variable.choices) > 2 and not column.categories and not own.choices
+    ]:
+        notes.append(
+            f"{listed(coded)}: a few whole numbers with no unit may be codes, so only those are tried. Give a step to try others."
+        )
     if composition and balance is not None:  # it is whatever the others leave, unless the user says otherwise
         own, most = stated[balance], composition.total / composition.weights[composition.places == balance][0]
         variables[balance] = Variable(names[balance], max(own.low, 0), min(own.high, most), choices=own.choices)

@@ -38,7 +38,7 @@ def candidate_table(
             rows = [sensitivity(problem.space, partial(_value, response), recipe, widths) for recipe in given]
             name = predicted_names(response)[-1] if response.target.classes else response.name
             more[f"{name} sensitivity"], more[f"{name} most sensitive to"] = map(np.array, zip(*rows, strict=True))
-    return table.join(pd.DataFrame(more), rsuffix=" (design)")
+    return table.assign(**{f"{name} (design)" if name in table else name: values for name, values in more.items()})
 
 
 def _value(response: Response, given: Array) -> Array:

@@ -1,6 +1,7 @@
 """Conditions written as formulas, and by how much a recipe misses them."""
 
 import ast
+import contextlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -71,10 +72,11 @@ def _gap(operator: ast.cmpop, left: Array, right: Array) -> Array:
 def formula_over(text: str, known: Iterable[str]) -> Formula:
     """The formula with each name spelled as the model spells it."""
     formula, known = parse(text), list(known)
-    try:
-        return replace(formula, names=tuple(full_name(name, known) for name in formula.names))
-    except SolvusError:
-        return formula.require(known)
+    names = list(formula.names)
+    for place, name in enumerate(names):
+        with contextlib.suppress(SolvusError):  # `require` words it for a formula
+            names[place] = full_name(name, known)
+    return replace(formula, names=tuple(names)).require(known)
 
 
 def constraint_of(text: str, known: Iterable[str], columns: Iterable[Column] = ()) -> Constraint:

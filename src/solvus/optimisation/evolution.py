@@ -7,7 +7,7 @@ import numpy as np
 from solvus.arrays import Array
 from solvus.optimisation.picking import picked
 from solvus.optimisation.problem import Problem, Scored
-from solvus.optimisation.sampling import first_of_each, varied
+from solvus.optimisation.sampling import first_of_each, moved
 from solvus.progress import tracked
 
 _POPULATION = 80
@@ -31,7 +31,7 @@ def evolved(problem: Problem, starts: Array, count: int, rng: np.random.Generato
         # The leader gets the most moves; on a front, every point is a leader.
         shares = np.ones(len(best)) + (np.arange(len(best)) == 0) * (len(problem.objectives) == 1) * len(best)
         parents = problem.space.locate(best.given)[rng.choice(len(best), moves, p=shares / shares.sum())]
-        tried.append(problem.score(_moved(parents, tried[-1].unit, rng)))
+        tried.append(problem.score(moved(parents, tried[-1].unit, rng)))
     return tried
 
 
@@ -39,13 +39,6 @@ def _leaders(problem: Problem, tried: Scored, count: int) -> Scored:
     if tried.feasible.any():
         return picked(problem.space, tried, max(count, 5))
     return tried.take(np.argsort(tried.violations.sum(axis=1))[:5])
-
-
-def _moved(parents: Array, others: Array, rng: np.random.Generator) -> Array:
-    """Random moves, and moves along the difference of two recent recipes, which follow a constraint's edge."""
-    first, second = others[rng.integers(len(others), size=(2, len(parents)))]
-    along = np.clip(parents + (first - second) * 0.03 ** rng.random((len(parents), 1)), 0, 1)
-    return np.where(rng.random((len(parents), 1)) < 0.25, along, varied(parents, rng, most=1.0))
 
 
 def _algorithm(problem: Problem, starts: Scored, seed: int) -> Any:

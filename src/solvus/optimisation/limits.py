@@ -85,7 +85,10 @@ def variable_for(column: Column, stated: Stated, seen: Array, *, within_data: bo
     if column.categories and not choices:
         choices = tuple(np.unique(known).tolist() or map(float, range(len(column.categories))))
     is_coded = not is_addition and not stated.step and _is_count(name, known)
-    if is_coded and not choices and within_data and len(np.unique(known)) <= _MOST_CODES:
+    reaches_beyond = not within_data and (
+        -np.inf < stated.low < known.min(initial=np.inf) or np.inf > stated.high > known.max(initial=-np.inf)
+    )
+    if is_coded and not choices and not reaches_beyond and len(np.unique(known)) <= _MOST_CODES:
         choices = tuple(value for value in np.unique(known).tolist() if stated.allows(value))
     if choices:
         others = tuple(value for value in choices if np.nan_to_num(value))

@@ -36,7 +36,9 @@ def feasible_genes(space: RecipeSpace, count: int, rng: np.random.Generator, sta
     for _ in range(_ROUNDS):  # a thin feasible region is filled by walking through it
         if len(found) >= count or not space.size:
             break
-        found = usable(np.vstack([found, varied(found[rng.integers(len(found), size=max(count, _CHILDREN))], rng)]))
+        found = usable(
+            np.vstack([found, moved(found[rng.integers(len(found), size=max(count, _CHILDREN))], found, rng)])
+        )
     return found[:count]
 
 
@@ -55,6 +57,13 @@ def varied(unit: Array, rng: np.random.Generator, most: float = 0.5) -> Array:
     moves = rng.random(unit.shape) < rng.random((len(unit), 1)) ** 3
     moves[np.arange(len(unit)), rng.integers(unit.shape[1], size=len(unit))] = True
     return np.clip(unit + moves * rng.normal(size=unit.shape) * most * 0.01 ** rng.random((len(unit), 1)), 0, 1)
+
+
+def moved(parents: Array, others: Array, rng: np.random.Generator) -> Array:
+    """Random moves, and moves along the difference of two of the `others`, which follow a constraint's edge."""
+    first, second = others[rng.integers(len(others), size=(2, len(parents)))]
+    along = np.clip(parents + (first - second) * 0.03 ** rng.random((len(parents), 1)), 0, 1)
+    return np.where(rng.random((len(parents), 1)) < 0.25, along, varied(parents, rng, most=1.0))
 
 
 def first_of_each(given: Array) -> Indices:

@@ -30,7 +30,7 @@ def summary(explained: Contributions) -> Figure:
     for height, name in enumerate(names):
         cells, values = inputs[name], explained.values[name].to_numpy()
         marker: dict[str, Any] = {"color": GREY, "size": 5}
-        if not explained.encoding.columns[explained.encoding.names.index(name)].categories:
+        if pd.api.types.is_numeric_dtype(cells) and cells.notna().any():
             marker |= {
                 "color": ((cells.rank(method="dense") - 1) / max(cells.nunique() - 1, 1)),
                 "coloraxis": "coloraxis",
@@ -68,7 +68,7 @@ def waterfall(explained: Contributions, position: int = 0) -> Figure:
     """From the mean prediction to that of one row, an input at a time."""
     values, cells = explained.values.iloc[position], explained.inputs.iloc[position]
     order = values.abs().sort_values(ascending=False).index
-    steps = {f"{name} = {shown(cells[name]) or 'blank'}": values[name] for name in order[:10]}
+    steps = {f"{name} = {shown(cells[name])}".removesuffix(" = "): values[name] for name in order[:10]}
     if len(order) > 10:
         steps[f"{len(order) - 10} others"] = values[order[10:]].sum()
     sizes, labels = np.array(list(steps.values()))[::-1], list(steps)[::-1]

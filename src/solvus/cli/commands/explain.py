@@ -32,6 +32,10 @@ def explain(
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    names: arg.Names = None,
+    missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
     report: recipe.Report = None,
     output: arg.Output = None,
     overwrite: arg.Overwrite = False,
@@ -47,7 +51,7 @@ def explain(
 
     check_output(output, overwrite)
     check_output(report, overwrite)
-    table = read_table(rows, **arg.given(sheet=sheet, encoding=encoding)) if rows else None
+    table = read_table(rows, **arg.reading(sheet, encoding, names, missing, decimal, header)) if rows else None
     with progress_bar():
         found = explain(model, table, target, exact=exact, seed=seed)
     if narrow:
@@ -105,6 +109,10 @@ def check(
     level: Annotated[float, Option(help="The share of measurements that an interval should hold.")] = 0.9,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    names: arg.Names = None,
+    missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
     output: arg.Output = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
@@ -117,7 +125,7 @@ def check(
 
     check_output(output, overwrite)
     loaded = load(model)
-    lines = check(loaded, read_table(measured, **arg.given(sheet=sheet, encoding=encoding)), level)
+    lines = check(loaded, read_table(measured, **arg.reading(sheet, encoding, names, missing, decimal, header)), level)
     for sentence in [SIMULATED] * loaded.simulated + check_verdict(lines, level):
         tell(sentence)
     show_table(lines, output, as_json)
