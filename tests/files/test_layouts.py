@@ -103,6 +103,7 @@ def test_aligned_columns_keep_gaps_and_names_with_spaces(read):
 
 def test_tables_of_one_column_one_row_or_no_numbers(read):
     assert read("Test load\n1,5\n2,25\n").to_dict("list") == {"Test load": [1.5, 2.25]}
+    assert read("FILE: a.dta\nHIT: 1\n\n0.5\n0.25\n", names=["V"])["V"].tolist() == [0.5, 0.25]
     assert read("Mg,Quench\n0.5,still air").to_dict("list") == {"Mg": [0.5], "Quench": ["still air"]}
     assert read("file,label\nrun 1.wav,ok\nrun 2.wav,crack\n")["label"].tolist() == ["ok", "crack"]
     assert list(read("Time,100,200,300\n1,5,6,7\n2,6,7,8\n")) == ["Time", "100", "200", "300"]

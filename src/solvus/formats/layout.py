@@ -156,6 +156,6 @@ def _header_at_top(grid: Grid, block: Block) -> list[Block]:
     kinds, below = grid.kinds[top], [row for row in rows if row > top][:50]
     words = {place for place, kind in enumerate(kinds) if kind == WORD}
     numbers = columns_of(grid, [row for row in rows if row > top and NUMBER in grid.kinds[row]][:50])
-    only_words = NUMBER not in kinds and DATE not in kinds and numbers <= words
+    only_words = NUMBER not in kinds and DATE not in kinds and numbers <= words and (len(words) > 1 or not numbers)
     has_corner = len(kinds) > 2 and words == {0} and 0 in columns_of(grid, below, NUMBER + DATE)
     return [Block(top, body=list(range(top + 1, len(grid.rows))))] if only_words or has_corner else [block]
