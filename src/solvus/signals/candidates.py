@@ -53,7 +53,7 @@ def window_candidates(
     models: Sequence[Any], features: pd.DataFrame, samples: Samples, effort: Effort, hit_classes: bool
 ) -> list[Candidate]:
     """`features` are the rows of the rig's features that may be used."""
-    candidates = _defaults(features, effort) if "auto" in models else []
+    candidates = _defaults(features, effort, bool(samples.classes)) if "auto" in models else []
     if named := [model for model in models if model != "auto"]:
         columns = readable(features).index.to_numpy()
         own = candidates_for(named, _cut(samples, columns), effort)
@@ -74,8 +74,11 @@ def readable(features: pd.DataFrame) -> pd.DataFrame:
     return others if len(others) else features
 
 
-def _defaults(features: pd.DataFrame, effort: Effort) -> list[Candidate]:
-    """Envelope peaks do not change with loudness or mounting, so they carry over to new set-ups best."""
+def _defaults(features: pd.DataFrame, effort: Effort, classes: bool) -> list[Candidate]:
+    """Envelope peaks do not change with loudness or mounting, so they tell classes apart best on a new set-up.
+
+    For a number, trees count most: on a new group, a linear model of hundreds of features can stray far.
+    """
     trees = partial(fit_scaled, learner=partial(_trees, count=_TREES[effort]), logs=False)
     linear = partial(fit_scaled, learner=learners.ridge)
 
@@ -84,16 +87,18 @@ def _defaults(features: pd.DataFrame, effort: Effort) -> list[Candidate]:
             name, partial(_fit_on, fit=fit, columns=own.index.to_numpy(), most=_MOST_WINDOWS[effort]), prior
         )
 
-    members = [member("extra trees", 1.0, trees, readable(features)), member("linear", 1.0, linear, readable(features))]
+    plain = readable(features)
+    members = [member("extra trees", 1.0 if classes else 3.0, trees, plain), member("linear", 1.0, linear, plain)]
     for family, own in features.groupby("family", sort=False):
         if family == CONVOLUTIONS:
-            members.append(member(f"ridge on {family}", 1.5, partial(fit_scaled, learner=_wide_ridge, logs=False), own))
-        elif family == "envelope":
+            ridge = partial(fit_scaled, learner=_wide_ridge, logs=False)
+            members.append(member(f"ridge on {family}", 1.5 if classes else 1.0, ridge, own))
+        elif family == "envelope" and classes:
             members += [
                 member(f"{name} on {family}", 0.5, fit, own)
                 for name, fit in (("linear", linear), ("extra trees", trees))
             ]
-        elif 1 < len(own) < len(readable(features)):
+        elif 1 < len(own) < len(plain):
             members.append(member(f"linear on {family}", 0.1, linear, own))
     return members
 

@@ -117,9 +117,9 @@ def _directions(z: Array) -> tuple[Array, Array]:
 
 def _limits(distances: Array, codes: Indices, runs: Indices, classes: int, false_alarms: float | None) -> Array:
     """Per part, the usual distance plus some number of spreads. A class never held out borrows from the others."""
-    known, limits = ~np.isnan(distances[:, 0]), []
-    for code in range(classes):
-        own = known & (codes == code) if (known & (codes == code)).any() else known
+    known, limits = ~np.isnan(distances[:, 0]), {}
+    for code in np.unique(codes[known]):
+        own = known & (codes == code)
         logs, run = np.log(distances[own]), np.unique(runs[own], return_inverse=True)[1]
         usual, high = np.quantile(logs, [0.5, 0.9], axis=0)
         spread, count = np.maximum((high - usual) / 1.28, _LEAST_SPREAD), run.max() + 1
@@ -132,5 +132,5 @@ def _limits(distances: Array, codes: Indices, runs: Indices, classes: int, false
             by_chance = np.sqrt(2 * np.log(logs.size / count / _DOUBTED))
             reach = np.clip(reach, by_chance, by_chance + 1)
         # Too few runs to reach that rank leave the limit uncertain, the more so the fewer they are.
-        limits.append(np.exp(usual + spread * (reach + (rank > count) * 6 / count)))
-    return np.array(limits)
+        limits[code] = np.exp(usual + spread * (reach + (rank > count) * 6 / count))
+    return np.array([limits.get(code, np.median(list(limits.values()), axis=0)) for code in range(classes)])

@@ -1,5 +1,6 @@
 """What the table of runs says: the sensors' columns, the target, the groups and the settings."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from solvus.signals.options import SignalOptions
 from solvus.signals.runs import Run, runs_of, sensor_columns, speed_from
 
 LEAST_RUNS = 2
+_OUTCOME = re.compile(r"label|class|quality|result|verdict|grade|\bstate|status|판정|결과|품질|등급", re.I)
 ANOMALY_RULE = Decision(accept=(-np.inf, 1.0), stretch=1)
 
 
@@ -51,7 +53,7 @@ def select(table: pd.DataFrame, asked: SignalOptions) -> Selection:
         named = [name for name, role in roles.items() if role.kind == "group" and table[name].nunique() > 1]
         options = options.model_copy(update={"group": next(iter(named), None)})
         notes += [f'The column "{name}" names the groups.' for name in named[:1]]
-    settings = [name for name, role in roles.items() if role.kind == "input"]
+    settings = [name for name, role in roles.items() if role.kind == "input" and not _OUTCOME.search(name)]
     settings = settings if options.settings is None else [find_column(name, table) for name in options.settings]
     return Selection(table, options, runs, target, decision, settings, notes)
 

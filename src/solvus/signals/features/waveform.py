@@ -14,7 +14,7 @@ from solvus.signals.sensors import Sensor
 _PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 _PARTS = 16
 _LONG = 2**15  # samples in a window, past which one transform of it would delay a live verdict
-_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 1024
+_TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 2048
 
 
 def band_statistics(sensor: Sensor, x: Array) -> Features:
@@ -119,7 +119,8 @@ def convolutions(sensor: Sensor, x: Array) -> Features:
     """
     z, kernels = _standardised(x)[2], _kernels(min(16, max(2, _KERNELS // len(x))))
     dilations, parts = np.unique(np.geomspace(1, max(sensor.length // 10, 1), _DILATIONS).astype(int)), []
-    positions = np.arange(0, z.shape[1], -(-z.shape[1] // _POSITIONS) | 1)
+    most = _POSITIONS if sensor.length <= _LONG else _POSITIONS // 2
+    positions = np.arange(0, z.shape[1], -(-z.shape[1] // most) | 1)
     for dilation in dilations:
         taps = (np.arange(_TAPS)[:, None] - _TAPS // 2) * dilation + positions
         parts.append(_percentiles(kernels @ z.take(taps, axis=1, mode="clip")))
