@@ -28,6 +28,7 @@ def solvus_search(folder, method):
 
 
 def scikit_learn_search(folder):
+    from joblib import parallel_config
     from sklearn.model_selection import GridSearchCV, PredefinedSplit
     from xgboost import XGBRegressor
 
@@ -37,7 +38,8 @@ def scikit_learn_search(folder):
     grid = {"learning_rate": np.arange(1, 100) / 100, "max_depth": range(3, 11)}
     folds = PredefinedSplit(grouped_folds(samples, 0, 3))
     search = GridSearchCV(XGBRegressor(n_jobs=1), grid, scoring="neg_mean_absolute_error", cv=folds, n_jobs=-1)
-    return timed(lambda: search.fit(samples.x, samples.y))[0], -search.best_score_
+    with parallel_config("loky", inner_max_num_threads=1):  # or its workers' threads fight for the cores
+        return timed(lambda: search.fit(samples.x, samples.y))[0], -search.best_score_
 
 
 def measure(setup):

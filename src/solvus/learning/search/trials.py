@@ -105,7 +105,7 @@ class Trials:
                 if self._journal.get(key) is None:
                     tasks[key] = partial(_outcome, self.model, rationed, rows, self.samples, out, self.seed)
         if tasks:
-            title, new = f"Searching {self.model.name}, {self.count} settings so far", list(tasks)
+            title, new = f"Searching {self.model.name}" + f", round {stage}" * (stage > 1), list(tasks)
             run_all(list(tasks.values()), title, lambda place, outcome: self._journal.update({new[place]: outcome}))
         trials = []
         for place, point in enumerate(points):
