@@ -26,6 +26,12 @@ def test_a_new_condition_is_predicted_to_its_end(tensile_model, tension):
     assert np.interp(strain[40:], curve[X], curve[Y]) == pytest.approx(stress[40:], rel=0.03)
 
 
+def test_the_edges_of_the_design_are_scored_apart(tensile_model):
+    held_out = tensile_model.held_out
+    assert held_out.loc[~held_out["on edge"], "specimen"].tolist() == ["S5", "S8"]
+    assert "On the edges of the design" in repr(tensile_model)
+
+
 def test_properties_are_measured_as_the_standards_define_them():
     """Bilinear, so that each value follows by hand: E = 200 GPa, yield at 400 MPa, then 2 GPa up to 10%."""
     strain = np.linspace(0, 15, 15001)[None]

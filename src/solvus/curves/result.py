@@ -121,11 +121,12 @@ class CurveFit:
 
     @property
     def on_edge(self) -> Mask:
-        """Curves at the least or the most of a setting that has values between them."""
+        """Curves at the outermost values (a twentieth at each end) of a setting that has values between them."""
         edge = np.zeros(len(self.names), dtype=bool)
         for column, values in zip(self.encoding.columns, self.training.T, strict=True):
-            if not column.categories and len(np.unique(values[~np.isnan(values)])) > 2:
-                edge |= (values == np.nanmin(values)) | (values == np.nanmax(values))
+            if not column.categories and len(levels := np.unique(values[~np.isnan(values)])) > 2:
+                outer = len(levels) // 20
+                edge |= (values <= levels[outer]) | (values >= levels[-1 - outer])
         return edge
 
     @property

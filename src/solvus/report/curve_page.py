@@ -64,7 +64,7 @@ def _questions(fit: CurveFit) -> Table:
         for name, units in parts.items()
         if units.any()
     ]
-    caption = f"{fit.grouping.rule} Each curve counts the same. An edge is the least or the most of a setting."
+    caption = f"{fit.grouping.rule} Each curve counts the same. An edge is the outermost values of a setting."
     return Table("What the score answers", pd.DataFrame(lines), caption)
 
 
