@@ -75,7 +75,8 @@ def test_it_beats_random_recipes_under_a_constraint(alloy_model, alloys):
 
 def test_bounds_beyond_the_data_count_only_on_request(model, copper):
     asked = {"maximize": HV, "bounds": {"Ni": (0, 8)}, "n": 1}
-    assert solvus.design(model, **asked)["Ni"][0] <= copper["Ni"].max()
+    inside = search(model, **asked)
+    assert inside.candidates["Ni"][0] <= copper["Ni"].max() and '"Ni" keeps to what was measured' in str(inside.notes)
     beyond = solvus.design(model, extrapolate=True, caution=0, **asked)
     assert beyond["Ni"][0] == 8 and not beyond["in_domain"][0]
     forced = search(model, where="Ni >= 7", **asked)

@@ -83,8 +83,9 @@ def _lines(name: str, target: Target | None, cells: pd.Series, predicted: pd.Dat
         predicted[f"{name} upper"],
     )
     error = predicted[name] - values
+    accuracy = 1 - error.abs() / values.abs().where(values != 0)
     return lines.assign(
-        measured=values, lower=lower, upper=upper, error=error, accuracy=1 - error.abs() / values.abs().where(values != 0),
+        measured=values, lower=lower, upper=upper, error=error, accuracy=accuracy,
         inside=values.between(lower, upper), in_domain=predicted["in_domain"],
     )  # fmt: skip
 

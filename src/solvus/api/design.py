@@ -141,7 +141,7 @@ def _cautions(found: Found, table: pd.DataFrame, asked: DesignOptions) -> list[s
         if goal.kind == "match" and not (goal.loss(outlook.columns) <= 1).any():
             closest = goal.value(outlook.columns)[goal.loss(outlook.columns).argmin()]
             notes.append(
-                f'No candidate reaches {goal.low:.4g} to {goal.high:.4g} in "{goal.name}"; the closest has {closest:.4g}.'
+                f'No candidate reaches {goal.low:.4g} to {goal.high:.4g} in "{goal.name}"; the best has {closest:.4g}.'
             )
     if (
         problem.has_specification
@@ -150,7 +150,7 @@ def _cautions(found: Found, table: pd.DataFrame, asked: DesignOptions) -> list[s
         and np.min(problem.chance(outlook)) < _FAIR_CHANCE
     ):
         notes.append(
-            'Some candidates meet the specification with little margin. The option "chance", such as 0.8, asks for more.'
+            'Some candidates barely meet the specification. The option "chance", such as 0.8, asks for a margin.'
         )
     if outside := int((~table["in_domain"]).sum()):
         notes.append(f"{outside} of {len(table)} candidates lie outside the data that the model learned from.")

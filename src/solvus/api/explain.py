@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -39,7 +39,7 @@ class Explanation(Contributions):
         sensors = dict(zip(_players(self.model), self.model.feature_table["sensor"], strict=True))
         return self.values.T.groupby(sensors, sort=False).sum().T
 
-    def narrow(self, goal: Literal["maximize", "minimize"] = "maximize") -> dict[str, Any]:
+    def narrow(self, goal: str = "maximize") -> dict[str, Any]:
         """The range or the categories of each input that help, as `bounds` for `design`."""
         if goal not in _SIGNS:
             raise SolvusError(f'The goal to narrow for is "maximize" or "minimize", not "{goal}".')

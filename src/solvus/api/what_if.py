@@ -1,7 +1,7 @@
 """Response curves and contour maps."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from solvus.formats.writing import PathLike
 from solvus.optimisation.building import by_input
 from solvus.optimisation.limits import code_of
 
-Recipe = Mapping[str, Any] | pd.Series
+Recipe: TypeAlias = Mapping[str, Any] | pd.Series
 
 
 def typical_recipe(model: Model | PathLike) -> dict[str, Any]:

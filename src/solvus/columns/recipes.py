@@ -19,7 +19,8 @@ SLIPS = 0.02  # the share of rows that may break a pattern
 _NEARLY_ALL = 0.9
 _TEST_CONDITION = re.compile(
     r"\b(test|testing|service|measur\w+)\b|\b(creep|tensile|fatigue|charpy|impact|rupture|applied) (temp|stress|load)"
-    r"|^(stress|load|strain rate)$|\b(stress|strain|load) (amplitude|ratio|range|level)|시험|^응력$|^하중$|변형률? ?속도"
+    r"|^(stress|load|strain rate)$|\b(stress|strain|load) (amplitude|ratio|range|level)"
+    r"|시험|^응력$|^하중$|변형률? ?속도"
 )
 _FAMILY = re.compile(r"^((alloy|steel|material) ?)?(class|family|series|system|grade|type|group)?$|^합금|강종|계열")
 _BARE_TEMPERATURE = re.compile(r"^(t|temp|temperature|온도)$")

@@ -14,7 +14,7 @@ _LEAST_ROWS = 3
 
 
 def narrowed(explained: Contributions, sign: int) -> dict[str, Any]:
-    """`sign` is 1 to raise the target and -1 to lower it. Inputs that hardly matter, or are not chosen, get no bounds."""
+    """`sign` is 1 to raise the target and -1 to lower it. Inputs that hardly matter or are not chosen get none."""
     encoding, given, gains = explained.encoding, explained.given, sign * explained.values.to_numpy()
     least = _NEGLIGIBLE * float(explained.importance.max())
     composition = composition_of(encoding, explained.reference)

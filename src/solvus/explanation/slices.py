@@ -38,7 +38,7 @@ def sliced(quantity: Quantity, centre: Array, places: Sequence[int], points: int
     """The varied inputs, then the quantity with its interval, and `in_domain`. The last input changes fastest."""
     response, encoding = quantity.response, quantity.response.encoding
     composition, names = composition_of(encoding, response.training), [encoding.names[place] for place in places]
-    if composition and composition.balance in places:
+    if composition and composition.balance is not None and composition.balance in places:
         raise SolvusError(
             f'"{encoding.names[composition.balance]}" is the balance: it follows the other elements. Vary one of those.'
         )

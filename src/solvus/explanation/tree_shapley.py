@@ -42,7 +42,7 @@ def tree_shapley(trees: Trees, rows: Array, background: Array, player_of: Indice
 
 
 def _walk(trees: Trees, nodes: Indices, cells: Array, player_of: Indices) -> tuple[Indices, Indices, Array]:
-    """The leaves; the players on each one's path, padded with -1; and per leaf and row, a bit for each that it fails."""
+    """The leaves; the players on each one's path, padded with -1; per leaf and row, a bit for each that it fails."""
     paths, failed = np.full((len(nodes), MOST_ON_PATH), -1), np.zeros((len(nodes), cells.shape[1]), dtype=np.int64)
     finished = []
     while len(nodes):

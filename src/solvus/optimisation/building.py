@@ -1,25 +1,22 @@
 """From the user's options and the measured rows to the space of recipes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from solvus.arrays import Array, Indices
+from solvus.arrays import Array
 from solvus.columns.encoding import Column, Encoding, fit_column
 from solvus.columns.recipes import (
-    SLIPS,
     Composition,
-    OptionalStep,
     commonest,
     composition_of,
     conditions_of_test,
     element_places,
     families,
     full_name,
-    optional_steps,
     same,
     ties,
 )
@@ -27,10 +24,11 @@ from solvus.errors import SolvusError, listed
 from solvus.metallurgy.elements import ELEMENTS
 from solvus.metallurgy.headers import split_header
 from solvus.optimisation.constraints import constraint_of
-from solvus.optimisation.limits import Stated, code_of, stated_for, variable_for
+from solvus.optimisation.limits import Stated, places_of, stated_for, variable_for
 from solvus.optimisation.options import SpaceOptions
+from solvus.optimisation.skipping import settle, skippable_steps
 from solvus.optimisation.space import RecipeSpace
-from solvus.optimisation.variables import Variable
+from solvus.optimisation.variables import Variable, on_steps
 
 
 def recipe_space(
@@ -51,27 +49,16 @@ def recipe_space(
     notes += _hold_conditions(encoding, training, options.conditions, stated, read)
     balance = composition.balance if composition else None
     elements = element_places(encoding)[0]
-    additions = elements[elements != balance] if options.additions is None else _places(options.additions, names)
+    additions = elements[elements != balance] if options.additions is None else places_of(options.additions, names)
     if options.max_additions is not None and not len(additions):
         raise SolvusError('No input is recognised as an element. Name those that count as "additions".')
-    steps = _steps(encoding, training, options.not_done)
+    steps = skippable_steps(encoding, training, options.not_done)
     untied = {balance, *(place for step in steps for place in step.places)}
     untied |= {*additions} if options.max_additions is not None else set()
     tied = tuple(tie for tie in ties(encoding, training) if tie.place not in untied and stated[tie.place] == Stated())
-    kinds = [family for family in families(encoding, training) if all(tie.category != family.place for tie in tied)]
-    notes += [
-        f'"{names[family.place]}" describes the composition, so it is that of the nearest measured alloy.'
-        for family in kinds
-    ]
-    for category in dict.fromkeys(tie.category for tie in tied):
-        numbers = listed(names[tie.place] for tie in tied if tie.category == category)
-        notes.append(
-            f'The values of {numbers} come with "{names[category]}", as in the data. Give bounds to set one freely.'
-        )
-    seen_by_place, optional = list(training.T), []
-    for step in steps:
-        if _settle(step, stated, training, seen_by_place):
-            optional.append(step)
+    kinds = tuple(own for own in families(encoding, training) if all(tie.category != own.place for tie in tied))
+    seen_by_place = list(training.T)
+    optional = tuple(step for step in steps if settle(step, stated, training, seen_by_place))
     # A table either writes 0 for what is not added, and then a blank is unknown, or it leaves the cell blank.
     amounts = sorted({*elements.tolist(), *additions.tolist()})
     blank_is_none = not (training[:, amounts] == 0).any()
@@ -80,29 +67,38 @@ def recipe_space(
         variable_for(column, own, seen, within_data=within_data, absent=absent.get(place))
         for place, (column, own, seen) in enumerate(zip(encoding.columns, stated, seen_by_place, strict=True))
     ]
-    if coded := [
-        variable.name
-        for variable, column, own in zip(variables, encoding.columns, stated, strict=True)
-        if len(variable.choices) > 2 and not column.categories and not own.choices
-    ]:
-        notes.append(
-            f"{listed(coded)}: a few whole numbers with no unit may be codes, so only those are tried. Give a step to try others."
-        )
     if composition and balance is not None:  # it is whatever the others leave, unless the user says otherwise
         own, most = stated[balance], composition.total / composition.weights[composition.places == balance][0]
-        variables[balance] = Variable(names[balance], max(own.low, 0), min(own.high, most), choices=own.choices)
+        ends = max(own.low, 0), min(own.high, most)
+        variables[balance] = Variable(names[balance], *(on_steps(*ends, own.step) if own.step else ends), own.step)
     on_inputs = tuple(constraint for constraint in constraints if not set(constraint.names) & set(predicted))
     space = RecipeSpace(
-        encoding, tuple(variables), tuple(optional), composition, outside_balance, additions, options.max_additions,
-        on_inputs, tuple(constraint for constraint in constraints if constraint not in on_inputs), tuple(notes), tied,
-        tuple(kinds), tuple(steps),
+        encoding, tuple(variables), optional, composition, outside_balance, additions, options.max_additions, on_inputs,
+        tuple(own for own in constraints if own not in on_inputs), ties=tied, families=kinds, steps=tuple(steps),
     )  # fmt: skip
     if options.max_additions is not None and len(always := space.always_added()) > options.max_additions:
         raise SolvusError(
             f"At most {options.max_additions} additions conflicts with {listed(names[place] for place in always)}, "
-            'which are above zero throughout their bounds or the data. Fix some at 0, or name the "additions" that count.'
+            'which are never zero in their bounds or the data. Fix some at 0, or name the "additions" that count.'
         )
-    return space
+    return replace(space, notes=(*notes, *_remarks(space, stated)))
+
+
+def _remarks(space: RecipeSpace, stated: list[Stated]) -> Iterator[str]:
+    """Where the data, and not the user, settled what an input can be."""
+    names = space.encoding.names
+    for family in space.families:
+        yield f'"{names[family.place]}" describes the composition, so it is that of the nearest measured alloy.'
+    for category in dict.fromkeys(tie.category for tie in space.ties):
+        numbers = listed(names[tie.place] for tie in space.ties if tie.category == category)
+        yield f'The values of {numbers} come with "{names[category]}", as in the data. Give bounds to set one freely.'
+    for place in (place for place in space.free if not stated[place].choices):
+        variable, own = space.variables[place], stated[place]
+        if len(variable.choices) > 2 and not space.encoding.columns[place].categories:
+            yield f'"{variable.name}" may be a code, so it takes only {space.described(place)}. Give a step for others.'
+        lowest = variable.low if variable.absent is None else 0
+        if np.inf > own.high > variable.high + variable.step or -np.inf < own.low < lowest - variable.step:
+            yield f'"{variable.name}" keeps to what was measured: {space.described(place)}. "extrapolate" lifts that.'
 
 
 def encoding_of(options: SpaceOptions) -> Encoding:
@@ -125,10 +121,6 @@ def by_input(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     return named
 
 
-def _places(wanted: Sequence[str], names: list[str]) -> Indices:
-    return np.array([names.index(full_name(name, names)) for name in dict.fromkeys(wanted)], dtype=int)
-
-
 def _stated(encoding: Encoding, options: SpaceOptions) -> list[Stated]:
     bounds, choices, fixed, steps = (
         by_input(values, encoding.names) for values in (options.bounds, options.choices, options.fixed, options.steps)
@@ -146,7 +138,7 @@ def _hold_conditions(
     encoding: Encoding, training: Array, conditions: list[str] | None, stated: list[Stated], read: set[str]
 ) -> list[str]:
     """Set `stated` for the test conditions that the user left open, and say so."""
-    places = _places(conditions_of_test(encoding.names) if conditions is None else conditions, encoding.names)
+    places = places_of(conditions_of_test(encoding.names) if conditions is None else conditions, encoding.names)
     if same(np.delete(training, places, axis=1), np.delete(training[:1], places, axis=1)).all():
         return []  # nothing else ever varied, so the question can only be about the conditions
     notes = []
@@ -182,59 +174,8 @@ def _composition(
         if found or split_header(balance).label not in ELEMENTS:
             raise
         return Composition(places, weights, 100.0, None), balance, []
-    place = encoding.names.index(name)
-    if (
-        len(training)
-        and (not found or found.balance is not None)
-        and np.nanmedian(training[:, place] * weights[places == place]) < 0.3 * (found.total if found else 100)
-    ):
+    place, total = encoding.names.index(name), found.total if found else 100.0
+    is_minor = len(training) and np.nanmedian(training[:, place] * weights[places == place]) < 0.3 * total
+    if is_minor and (not found or found.balance is not None):
         raise SolvusError(f'"{name}" cannot be the balance: it is a minor element in the data.')
-    return (
-        Composition(places, weights, found.total if found else 100.0, None if stated[place].choices else place),
-        "",
-        [],
-    )
-
-
-def _steps(encoding: Encoding, training: Array, not_done: list[dict[str, Any]]) -> list[OptionalStep]:
-    """The user's own steps, then those found in the data that share no column with them."""
-    steps = []
-    for values in filter(None, not_done):
-        places = _places(list(values), encoding.names)
-        off = np.array(
-            [code_of(encoding.columns[at], value) for at, value in zip(places, values.values(), strict=True)]
-        )
-        order = np.argsort(np.nan_to_num(off) != 0, kind="stable")  # a zero or a blank tells best
-        steps.append(OptionalStep(places[order], off[order]))
-    taken = {int(place) for step in steps for place in step.places}
-    return steps + [step for step in optional_steps(encoding, training) if not taken & set(step.places.tolist())]
-
-
-def _settle(step: OptionalStep, stated: list[Stated], training: Array, seen: list[Array]) -> bool:
-    """Narrow `stated` and `seen` to the step done, or skipped if the user says so. True if both remain possible."""
-    done = training[~step.skipped(training)]
-    pairs = list(zip(step.places.tolist(), step.off.tolist(), strict=True))
-    # The value of a skipped step, such as 25 °C, belongs to no step that is done; 400 °C for 0 h says nothing of 400 °C.
-    telling = [(place, off) for place, off in pairs if not same(done[:, place], off).sum() > SLIPS * len(done)]
-    if any(stated[place].choices and same(np.array(stated[place].choices), off).all() for place, off in telling):
-        for place, off in pairs:
-            if not stated[place].allows(off) and (place, off) in telling:
-                raise SolvusError(
-                    "One column of a step is set to say that the step is not done, and another that it is done. "
-                    f"Where it is not done, its columns are {', '.join(f'{value:g}' for value in step.off)}."
-                )
-            stated[place] = Stated(choices=(off,)) if stated[place].allows(off) else stated[place]
-        return False
-    may_skip = all(stated[place].allows(off) for place, off in pairs)
-    for place, _ in pairs:
-        seen[place] = done[:, place]
-    for place, off in telling:
-        own, seen[place] = stated[place], seen[place][~same(seen[place], off)]
-        low = own.low
-        if own.low <= np.nan_to_num(off) and np.isfinite(own.low):
-            start = np.nanmin(seen[place], initial=np.inf)
-            low = start if start < own.high else np.nan_to_num(off) + (own.high - np.nan_to_num(off)) / 20
-        stated[place] = replace(
-            own, low=low, choices=tuple(value for value in own.choices if not same(np.array(value), off))
-        )
-    return may_skip
+    return Composition(places, weights, total, None if stated[place].choices else place), "", []

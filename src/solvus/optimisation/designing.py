@@ -80,7 +80,9 @@ def posed(
             f'Say what the design is for: maximize, minimize or match, such as maximize="{predicted[0]}".'
         )
     half_widths(loose, options.tolerances)
-    read = {name for part in (*goals, *loose.on_predictions) for name in part.names}
+    read = {name for goal in goals for name in goal.names} | {
+        name for own in loose.on_predictions for name in own.names
+    }
     used = tuple(response for response in responses.values() if read & set(predicted_names(response))) or tuple(
         responses.values()
     )

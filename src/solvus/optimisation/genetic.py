@@ -27,7 +27,7 @@ def genetic_search(problem: Problem, first: Array, generations: int, rng: np.ran
     for _ in tracked(range(generations if space.size else 0), "Genetic search", generations):
         mother, father = population.unit[rng.choice(len(population), 2, p=_wheel(population))]
         child = np.where(rng.random(space.size) < 0.5, mother, father)[None]
-        gene = rng.integers(space.size)
+        gene = int(rng.integers(space.size))
         child[0, gene] = _mutated(problem, child, gene, rng)
         population = Scored.joined([population.take(_ranking(population)[:-1]), problem.score(child)])
         history.append(_progress(population))
@@ -42,7 +42,7 @@ def _ranking(population: Scored) -> Indices:
 
 
 def _wheel(population: Scored) -> Array:
-    """Shares in proportion to fitness: the value itself when a positive one is maximised, else the lead on the worst."""
+    """Shares in proportion to fitness: a positive value that is maximised, or else the lead on the worst."""
     if not population.feasible.any():
         fitness = 1 / (1e-6 + population.violations.sum(axis=1))
         return fitness / fitness.sum()

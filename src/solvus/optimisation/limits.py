@@ -1,14 +1,15 @@
 """One input's range or choices, from what the user stated and what was measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from solvus.arrays import Array
+from solvus.arrays import Array, Indices
 from solvus.columns.encoding import UNSEEN, Column
-from solvus.columns.recipes import same
+from solvus.columns.recipes import full_name, same
 from solvus.errors import SolvusError, unknown
 from solvus.metallurgy.headers import split_header
 from solvus.metallurgy.quantities import quantity_of
@@ -29,7 +30,7 @@ class Stated:
     def allows(self, value: float) -> bool:
         if self.choices:
             return bool(same(np.array(self.choices), value).any())
-        return self.low <= value <= self.high or (np.isnan(value) and np.isinf([self.low, self.high]).all())
+        return self.low <= value <= self.high or bool(np.isnan(value) and np.isinf([self.low, self.high]).all())
 
 
 def stated_for(column: Column, bounds: list[Any] | None, choices: list[Any] | None, step: float) -> Stated:
@@ -57,6 +58,10 @@ def stated_for(column: Column, bounds: list[Any] | None, choices: list[Any] | No
     if not allowed:
         raise SolvusError(f'"{column.name}" is set to {", ".join(map(str, choices))}, which conflicts with its bounds.')
     return Stated(choices=allowed)
+
+
+def places_of(wanted: Sequence[str], names: list[str]) -> Indices:
+    return np.array([names.index(full_name(name, names)) for name in dict.fromkeys(wanted)], dtype=int)
 
 
 def code_of(column: Column, value: Any) -> float:

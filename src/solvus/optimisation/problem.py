@@ -84,8 +84,9 @@ class Problem:
     @property
     def has_specification(self) -> bool:
         """Whether something is asked of a quantity that will be measured."""
-        asked = [*self.space.on_predictions, *(goal for goal in self.goals if goal.kind == "match")]
-        return any(response.name in part.names for part in asked for response in self.responses)
+        asked = [own.names for own in self.space.on_predictions]
+        asked += [goal.names for goal in self.goals if goal.kind == "match"]
+        return any(response.name in names for names in asked for response in self.responses)
 
     def outlook(self, given: Array) -> Outlook:
         outlook = Outlook(self.space.columns(given))

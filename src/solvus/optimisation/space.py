@@ -38,7 +38,8 @@ class RecipeSpace:
         """The inputs that have a gene. A gene for each optional step follows theirs."""
         settled = {
             self.composition.balance if self.composition else None,
-            *(own.place for own in (*self.ties, *self.families)),
+            *(tie.place for tie in self.ties),
+            *(family.place for family in self.families),
         }
         return [place for place, variable in enumerate(self.variables) if not (variable.is_fixed or place in settled)]
 
@@ -116,14 +117,14 @@ class RecipeSpace:
         return np.array(missed).reshape(len(missed), len(given)).T
 
     def allows(self, given: Array) -> Mask:
-        """Whether rows from elsewhere keep the ranges and constraints. Machine steps and totals are not asked of them."""
+        """Whether rows from elsewhere keep the ranges and constraints; machine steps and totals are not asked."""
         inside = np.column_stack([own.allows(values) for own, values in zip(self.variables, given.T, strict=True)])
         for step in self.optional:
             inside[np.ix_(step.skipped(given), step.places)] = True
         allowed = inside.all(axis=1) & ~self.violations(given)[:, : len(self.constraints)].any(axis=1)
         if self.max_additions is not None:
             allowed &= (given[:, self.additions] > 0).sum(axis=1) <= self.max_additions
-        return allowed
+        return np.asarray(allowed)
 
     def described(self, place: int) -> str:
         """The values that an input can take, in words."""
@@ -210,7 +211,6 @@ class RecipeSpace:
         for place in composition.places:
             variable, values = self.variables[place], given[:, place]
             beyond = np.abs(values - variable.decode(variable.locate(values)))
-            # A balance element has no machine step of its own; any other that took up the rest must keep its step.
-            on_step = place == composition.balance or not variable.step or beyond < _ROUNDING
+            on_step = not variable.step or beyond < _ROUNDING
             missed = missed + np.where(variable.allows(values) & on_step, 0, np.nan_to_num(beyond))
         return np.where(missed > _ROUNDING, missed / composition.total, 0)

@@ -64,7 +64,7 @@ class Variable:
         else:
             margin = _ROUNDING * max(abs(self.low), abs(self.high))
             allowed = ~((values < self.low - margin) | (values > self.high + margin))
-        return allowed if self.absent is None else allowed | (np.nan_to_num(values) == 0)
+        return np.asarray(allowed if self.absent is None else allowed | (np.nan_to_num(values) == 0))
 
 
 def tidy(values: Array) -> Array:

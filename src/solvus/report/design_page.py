@@ -12,7 +12,7 @@ from solvus.optimisation.space import RecipeSpace
 from solvus.report.page import COLOURS, GREY, Figure, Section, Table, axes, line, points
 from solvus.report.response_figures import scale_of
 from solvus.report.selector import selectable
-from solvus.report.wording import amount, shown
+from solvus.report.wording import number, shown
 
 _CANDIDATE = {
     "color": COLOURS[1],
@@ -38,7 +38,7 @@ def design_verdict(found: Found, table: pd.DataFrame) -> list[str]:
         )
     ranking = "They are ranked by the prediction itself, which tends to flatter the best."
     if problem.caution:
-        ranking = f"They are ranked by the worse end of their {100 * problem.caution:g}% interval, so a doubtful prediction counts for less."
+        ranking = f"They are ranked by the worse end of their {100 * problem.caution:g}% interval."
     return [first, ranking, 'These are predictions. Make the candidates, then compare with "solvus check".']
 
 
@@ -67,7 +67,8 @@ def design_section(
 def _outcome(name: str, row: pd.Series) -> str:
     if f"{name} lower" not in row:
         return f"{name} {shown(row[name])}"
-    return f"{name} {amount(row[name], '')} (90% interval {amount(row[f'{name} lower'], '')} to {amount(row[f'{name} upper'], '')})"
+    value, lower, upper = (number(row[column]) for column in (name, f"{name} lower", f"{name} upper"))
+    return f"{name} {value} (90% interval {lower} to {upper})"
 
 
 def _candidates(table: pd.DataFrame, x: str, y: str) -> dict:
@@ -82,7 +83,7 @@ def _candidates(table: pd.DataFrame, x: str, y: str) -> dict:
         for side, name in (("x", x), ("y", y))
         if f"{name} lower" in table
     }
-    labels = [f"candidate {number}" for number in range(1, len(table) + 1)]
+    labels = [f"candidate {place}" for place in range(1, len(table) + 1)]
     return points(table[x], table[y], "candidates", marker=_CANDIDATE, text=labels, **bars)
 
 

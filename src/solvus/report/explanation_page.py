@@ -51,8 +51,8 @@ def glance_section(response: Response, rows: pd.Index) -> Section:
     chosen = some_rows(len(rows), min(max(_GLANCE_CELLS // len(response.encoding.columns), 20), 100))
     explained = contributions(main_quantity(response), response.training[chosen], rows[chosen], _GLANCE)
     section = explanation_section(explained)
-    note = f'SHAP values of {len(chosen)} training rows; "solvus explain" gives more. {_precision(explained)} {_NOT_CAUSES}'
-    return replace(section, blocks=[note, *section.blocks])
+    note = f'SHAP values of {len(chosen)} training rows; "solvus explain" gives more. {_precision(explained)}'
+    return replace(section, blocks=[f"{note} {_NOT_CAUSES}", *section.blocks])
 
 
 def sensor_section(explained: Contributions, by_sensor: pd.DataFrame) -> Section:
@@ -70,7 +70,7 @@ def settings_section(explained: Contributions, *, with_ranges: bool) -> Section:
     centre = explained.given[0] if len(explained.given) == 1 else typical_row(response, places)
     blocks: list[Figure | Table] = []
     if curves := {names[place]: curve_figure(sliced(explained.quantity, centre, [place], 80)) for place in places}:
-        caption = "One input varies while the others stay at one measured recipe, as under the map. Grey lies outside the data."
+        caption = "One input varies; the others are held as under the map. Grey lies outside the data."
         blocks.append(selectable("Response curves", curves, caption, by="input", wide=False))
     if len(places) > 1:
         blocks.append(contour_figure(sliced(explained.quantity, centre, places[:2], 45)))
@@ -97,7 +97,7 @@ def range_text(bound: Any) -> str:
 
 
 def _precision(explained: Contributions) -> str:
-    start = f"With the mean prediction, {_amount(explained.base, explained)}, a row's contributions add up to its prediction."
+    start = f"A row's contributions lead from the mean, {_amount(explained.base, explained)}, to its prediction."
     if not explained.error:
         return f"{start} They are exact."
     return f"{start} They are sampled, with a standard error of at most {_amount(explained.error, explained)}."

@@ -60,7 +60,8 @@ def demo(folder: Path, full: bool) -> Outcome:
     write_table(confirmed.assign(data="simulated"), folder / "candidates.csv")
     firsts = confirmed[confirmed["candidate"] == 1].set_index("search")
     findings = [
-        f"{name}: predicted {number(row['predicted'])} HV, simulator {number(row['simulator'])} HV, accuracy {row['accuracy']:.3f}."
+        f"{name}: predicted {number(row['predicted'])} HV, simulator {number(row['simulator'])} HV, "
+        f"accuracy {row['accuracy']:.3f}."
         for name, row in firsts.iterrows()
     ] + [f"The simulator's optimum within the measured ranges is {number(best)} HV."]
     caption = "The simulator stands in for casting each alloy. Accuracy is 1 - |error| / measured."

@@ -57,8 +57,9 @@ def design(
     options |= recipe.space_options(bounds, choices, fixed, steps, balance, max_additions, where)
     with progress_bar():
         result = search(
-            model, match_curve, additions=arg.names(additions, []), narrow=narrow, chance=chance, n=count, caution=caution,
-            tolerances=arg.pairs(tolerance, "--tolerance"), extrapolate=extrapolate, method=method, seed=seed, **options,
+            model, match_curve, additions=arg.names(additions, []), narrow=narrow, chance=chance, n=count,
+            caution=caution, tolerances=arg.pairs(tolerance, "--tolerance"), extrapolate=extrapolate, method=method,
+            seed=seed, **options,
         )  # fmt: skip
     for note in [SIMULATED] * result.model.simulated + result.notes:
         tell(note)
