@@ -187,3 +187,13 @@ def test_measured_bearing_faults_of_an_unseen_size(shared):
     model = solvus.fit_signals(runs, "label", window=0.5, effort="quick", compare_sensors=False)
     assert model.options["group"] == "group" and len(model.held_out) == 180
     assert 0.55 < model.scores["balanced_accuracy"].iloc[0] < 0.95  # shuffled windows give 100%
+
+
+def test_a_logger_with_uneven_time_stamps_keeps_one_rate(tmp_path):
+    rng, files = np.random.default_rng(0), [tmp_path / f"{number}.csv" for number in range(6)]
+    for number, file in enumerate(files):
+        times = np.cumsum(rng.uniform(0.8, 1.2, 1200)) * (0.97 + 0.012 * number) / 1000
+        pd.DataFrame({"Time (s)": times, "Current (A)": np.sin(2 * np.pi * 50 * times)}).to_csv(file, index=False)
+    model = solvus.fit_signals({"log": list(map(str, files))}, window=0.5, features="bands", bands=[(49, 51)])
+    assert len(model.fit.detector.rig.sensors[0].rates) == 1
+    assert np.allclose(model.features({"log": list(map(str, files))}).filter(like="maximum"), 1, atol=0.03)

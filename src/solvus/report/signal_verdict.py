@@ -70,7 +70,8 @@ def _accuracy(fit: SignalFit) -> list[str]:
     assert fit.target is not None and fit.validation is not None
     name, unit = fit.target.name, "window" if fit.detector.rig.clock.window else "run"
     score = scores.main_score(fit, fit.validation.predicted)
-    where = f"per {unit} on a new {fit.grouping.noun} that the model has not seen"
+    where = f"on a new {fit.grouping.noun} that the model has not seen"
+    where = where if unit == fit.grouping.noun else f"per {unit} {where}"
     if fit.target.classes:
         chance = 1 / max(len(np.unique(fit.measured[fit.out])), 2)
         return [f"{name}: balanced accuracy {score} {where}. Guessing gives {chance:.0%}."]

@@ -148,5 +148,6 @@ class Tally:
 
     def where(self, speed: float) -> str:
         """The defects' positions in words."""
-        scale, unit = (1.0, "s") if math.isnan(speed) else (speed, "mm")
-        return "; ".join(f"{start * scale:.5g} to {end * scale:.5g} {unit}" for start, end in self.defects)
+        scale, unit, digits = (1.0, "s", 4) if math.isnan(speed) else (speed, "mm", 1)
+        edges = [[f"{round(edge * scale, digits):.10g}" for edge in defect] for defect in self.defects]
+        return "; ".join(f"{start} to {end} {unit}" for start, end in edges)

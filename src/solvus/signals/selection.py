@@ -41,7 +41,7 @@ def select(table: pd.DataFrame, asked: SignalOptions) -> Selection:
         if not labelled.any():
             raise SolvusError(f'The target "{options.target}" is blank in every row.')
         if not labelled.all() and not options.stretches:
-            notes.append(f'{(~labelled).sum()} rows have no "{options.target}" and are left out.')
+            notes.append(f'Left out for having no "{options.target}": {(~labelled).sum()} of the rows.')
             table = table[labelled]
     runs = runs_of(table, options.sensors or [], options.offsets, options.speed)
     if len(runs) < LEAST_RUNS:

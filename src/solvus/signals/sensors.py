@@ -25,6 +25,7 @@ class Sensor:
     units: tuple[str, ...]
     rate: float = 0.0  # at which features are computed; 0 for a list of hits or a single spectrum
     rates: tuple[float, ...] = ()  # all that occurred in training
+    is_jittery: bool = False  # timed by software, as spectrometers and some loggers are
     length: int = 1  # samples in the usual window
     families: tuple[str, ...] = ()
     bands: tuple[tuple[float, float], ...] = ()  # Hz
@@ -42,7 +43,7 @@ class Sensor:
         return [(f"{self.name} {channel}", unit) for channel, unit in zip(self.channels, self.units, strict=True)]
 
     def knows_rate(self, rate: float) -> bool:
-        return any(same_rate(rate, known, self.kind) for known in self.rates)
+        return any(same_rate(rate, known, self.is_jittery) for known in self.rates)
 
     def find(self, channel: str, offered: Collection[str]) -> str | None:
         """The name that a channel has in another file, where loggers put the run's number into it (X105_DE_time)."""
@@ -55,9 +56,8 @@ class Sensor:
         return alike[0] if len(alike) == 1 else None
 
 
-def same_rate(one: float, other: float, kind: Kind = "waveform") -> bool:
-    """A spectrometer is timed by software, and keeps its rate less well than a converter."""
-    return abs(one - other) <= (0.2 if kind == "spectra" else 0.01) * other
+def same_rate(one: float, other: float, is_jittery: bool = False) -> bool:
+    return abs(one - other) <= (0.2 if is_jittery else 0.01) * other
 
 
 def _stem(name: str) -> str:

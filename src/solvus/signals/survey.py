@@ -83,7 +83,8 @@ def _described(channel: Channel, column: str) -> Sensor:
         return replace(sensor, convention=channel.convention if len(channel) else "", hit_channels=numbers)
     if isinstance(channel, Spectra):
         sensor = replace(sensor, wavelengths=np.array(channel.wavelengths, dtype=float))
-    return replace(sensor, rate=float(channel.rate or 0))
+    is_jittery = isinstance(channel, Spectra) or channel.uneven_times is not None
+    return replace(sensor, rate=float(channel.rate or 0), is_jittery=is_jittery)
 
 
 def _chosen(found: dict[str, Glimpse], column: str, options: SignalOptions, path: Path) -> list[Sensor]:
@@ -144,9 +145,10 @@ def _merged(sensor: Sensor, own: list[Glimpse], step: int, options: SignalOption
             raise SolvusError(f'The files of "{sensor.name}" mix conventions for energy: {listed(conventions)}.')
         numbers = sorted({number for one in own for number in one.sensor.hit_channels})
         return replace(sensor, convention="".join(conventions), hit_channels=tuple(numbers))
+    sensor = replace(sensor, is_jittery=any(one.sensor.is_jittery for one in own))
     rates, left = [], sorted(one.sensor.rate for one in own if one.sensor.rate)
     while left:
-        alike = [rate for rate in left if same_rate(rate, left[0], sensor.kind)]
+        alike = [rate for rate in left if same_rate(rate, left[0], sensor.is_jittery)]
         rates.append(float(np.median(alike)))
         left = left[len(alike) :]
     if not rates and options.window:

@@ -45,7 +45,7 @@ class SampleTrack:
         self.sensor, self.unit, self.rate = sensor, unit, sensor.rate
         self.start, self.reached, self.fault = math.nan, -math.inf, ""
         self._samples, self._count, self._dropped = Queue(), 0, 0
-        self._resampler = Resampler()
+        self._resampler, self._next = Resampler(), -math.inf  # the time of the next sample, at another rate
 
     def add(self, block: Waveform) -> Array:
         """Returns the samples that were added to the grid."""
@@ -54,12 +54,15 @@ class SampleTrack:
             return block.values
         if math.isnan(self.start):
             self.start = self.reached = float(block.start if block.uneven_times is None else block.uneven_times[0])
-            self.rate = self.rate if block.uneven_times is not None and same_rate(rate, self.rate) else rate
+            is_jittery = self.sensor.is_jittery or block.uneven_times is not None
+            self.rate = self.rate if is_jittery and same_rate(rate, self.rate, is_jittery) else rate
         if not self.sensor.knows_rate(rate):
             self.fault = f"is sampled at {hertz(rate)}, and the model learned from {hertz(self.sensor.rate)}"
         if block.unit and self.unit and not same_unit(block.unit, self.unit):
             self.fault = f"is in {block.unit}, and the model learned from {self.unit}"
-        if not same_rate(rate, self.rate):
+        if not math.isclose(rate, self.rate, rel_tol=1e-6):
+            block = replace(block, start=max(block.start, self._next))
+            self._next = block.start + len(block) / rate
             block = replace(block, uneven_times=replace(block, rate=rate).times)
         # A block that states no later start follows on from the one before.
         start = block.start if block.start > self.reached + 0.5 / rate else self.reached

@@ -120,11 +120,11 @@ def _screened(
         own = [place for place, said in faults.items() if said == fault]
         names = listed((selection.runs[run].name for run in np.unique(runs[own])), most=3)
         selection.notes.append(
-            f"{len(own)} {'windows' if rig.clock.window else 'runs'} are left out because {fault}: {names}."
+            f"Left out because {fault}: {names}{f' ({len(own)} of the windows)' * bool(rig.clock.window)}."
         )
     if unlabelled := int(np.isnan(y).sum()):
         selection.notes.append(
-            f"{unlabelled} windows lie outside the stretches or on a defect's edge, and are left out."
+            f"Left out for lying outside the stretches or on a defect's edge: {unlabelled} of the windows."
         )
     return health, np.array([place for place in usable if place not in faults], dtype=int)
 

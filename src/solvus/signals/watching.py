@@ -63,7 +63,7 @@ def log_row(monitor: Monitor, part: str, files: str) -> Line:
 
 def files_id(identity: str, files: Mapping[str, Path]) -> str:
     """It changes when a file does, so that a machine which reuses a name still gets a row for every part."""
-    states = sorted((str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files.values())
+    states = sorted((os.path.abspath(path), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files.values())
     return "id" + hashlib.sha256(repr((identity, states)).encode()).hexdigest()[:16]
 
 
@@ -86,7 +86,7 @@ def watch(
             raise SolvusError(f'A pattern has one * for the name of the part, as in "*-mic.wav", unlike "{pattern}".')
     waiting: dict[str, float] = {}
     while True:
-        seen = {}
+        seen, began = {}, time.process_time()
         for part, files in _parts_in(folder, example.sensors, patterns, parts.path).items():
             try:
                 key = files_id(example.identity, files)
@@ -104,7 +104,7 @@ def watch(
         parts.flush()
         if once and not waiting:
             return
-        time.sleep(_PAUSE)
+        time.sleep(min(max(_PAUSE, 2 * (time.process_time() - began)), 5))  # a large folder must not take a whole core
 
 
 def _judged(monitor: Monitor, part: str, files: Mapping[str, Path], key: str) -> Line:
