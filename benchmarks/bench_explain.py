@@ -5,12 +5,13 @@ KernelExplainer costs the same for every row, so it runs on the rows that have e
 """
 
 import time
+from itertools import product
 
 from harness import isolated
 
 ROWS = 200
-# Background rows (k-means centres, or None for all) and samples, in rising cost.
-KERNEL_SETTINGS = [(25, 100), (100, 50), (100, 100), (None, 50), (None, 100), (None, 200), (None, 500)]
+# KernelExplainer gets the cheapest of these that reaches the error: k-means centres as its background, and samples.
+CENTRES, SAMPLES = (10, 50, 150, 400), (30, 60, 120, 250)
 
 
 def ten_inputs():
@@ -25,6 +26,7 @@ def ten_inputs():
 
 
 def compare(folder, exact_rows):
+    import lightgbm  # noqa: F401  (imports are not timed)
     import numpy as np
     import shap
     from measured_tables import read
@@ -42,8 +44,9 @@ def compare(folder, exact_rows):
     ours = solvus.explain(model, rows)
     seconds, misses = time.process_time() - start, (ours.values[:exact_rows] - exact.values).to_numpy() / spread
     error = np.sqrt(np.mean(misses**2))
-    for centres, samples in KERNEL_SETTINGS:
-        background = shap.kmeans(exact.reference, centres) if centres else exact.reference
+    distinct = len(np.unique(exact.reference, axis=0))
+    for centres, samples in sorted(product({min(count, distinct) for count in CENTRES}, SAMPLES), key=np.prod):
+        background = shap.kmeans(exact.reference, centres)
         np.random.seed(0)
         start = time.process_time()
         values = shap.KernelExplainer(response.value, background).shap_values(
@@ -51,13 +54,13 @@ def compare(folder, exact_rows):
         )
         their_seconds = (time.process_time() - start) * ROWS / exact_rows
         their_error = np.sqrt(np.mean((values - exact.values.to_numpy()) ** 2)) / spread
-        if their_error <= error:
+        if their_error <= error + 1e-9:
             break
     return {
         "s": seconds, "error %": 100 * error, "largest error %": 100 * np.abs(misses).max(),
         "sum off by": np.abs((ours.base + ours.values.sum(axis=1)) / ours.prediction - 1).max(),
         "KernelExplainer s": their_seconds, "its error %": 100 * their_error,
-        "its settings": f"{centres or 'all'} x {samples}", "times faster": their_seconds / seconds,
+        "its settings": f"{centres} x {samples}", "times faster": their_seconds / seconds,
     }  # fmt: skip
 
 

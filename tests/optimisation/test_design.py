@@ -83,6 +83,17 @@ def test_bounds_beyond_the_data_count_only_on_request(model, copper):
     assert forced.candidates["Ni"][0] >= 7 and "outside the data" in forced.notes[-1]
 
 
+def test_treatments_that_were_never_combined_are_not_stacked():
+    route = np.tile([0, 1, 2], 20)
+    table = pd.DataFrame({"C (wt%)": np.repeat(np.linspace(0.1, 0.5, 20), 3)})
+    for number, name in ((1, "Nitriding"), (2, "Carburising")):
+        table[f"{name} temperature (°C)"] = np.where(route == number, 400 * number + 100, 25)
+        table[f"{name} time (h)"] = np.where(route == number, 4, 0)
+    steels = solvus.fit(table.assign(HV=200 + 100 * route + 300 * table["C (wt%)"]), "HV", models="ridge")
+    times = solvus.design(steels, maximize="HV", caution=0).filter(like="time")
+    assert times.iloc[0].tolist() == [0, 4] and (times.min(axis=1) == 0).all()
+
+
 def test_a_front_trades_one_target_for_the_other(model):
     front = solvus.design(model, maximize=["Hardness", "Conductivity"], max_additions=2)
     assert_can_be_made(front)

@@ -139,6 +139,8 @@ class Problem:
             ratio = own / response.estimator.neighbourhood.reach
             # A balance element has no range of its own to keep it inside the measured one.
             beyond = outside_columns(response.encoding, response.training, given)[:, self._calculated].any(axis=1)
+            # Two treatments that were never done together, such as carburising and through-hardening, are no recipe.
+            beyond |= ~np.isin(self._routes(given), self._routes(response.training))
             ratios.append(np.where(beyond, 1 + ratio, ratio))
         return np.max(ratios, axis=0)
 
@@ -157,6 +159,10 @@ class Problem:
         for goal in self.goals:
             met = met & (goal.loss(drawn) <= 1 if goal.kind == "match" else True)
         return met.mean(axis=0)
+
+    def _routes(self, given: Array) -> Array:
+        """A number for each combination of skipped steps."""
+        return sum((2.0**bit * step.skipped(given) for bit, step in enumerate(self.space.steps)), np.zeros(len(given)))
 
     @cached_property
     def _calculated(self) -> list[int]:

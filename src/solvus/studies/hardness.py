@@ -48,8 +48,8 @@ def quick_demo(folder: Path, full: bool) -> Outcome:
 def demo(folder: Path, full: bool) -> Outcome:
     """`full` gives each of the sixteen models its whole search."""
     data = write_table(as_published(simulate()), folder / "simulated-literature.csv")
-    preparation: dict[str, Any] = {"target": TARGET, "solidus": SOLIDUS, "drop": SOLIDUS}
-    models = ["auto", "classic" if full else "classic(trials=2, folds=2)"]
+    preparation: dict[str, Any] = {"target": TARGET, "solidus": SOLIDUS}
+    models = ["auto", "classic(derived=no)" if full else "classic(derived=no, trials=2, folds=2)"]
     study = Study(
         data=data, simulated=True, fit={**preparation, "models": models, "folds": 4, "paper_validation": True}
     )
