@@ -51,7 +51,10 @@ def design_section(
         for name in table
         if (table[name].map(shown).isin(["", "0"])).all() and name not in (goal.name for goal in problem.goals)
     ]
-    numbered = table.drop(columns=unused)
+    # On a wide table, what the recipes achieve must not scroll out of sight.
+    first = [f"{goal.name}{end}" for goal in problem.goals for end in ("", " lower", " upper")]
+    first = [name for name in [*first, "chance"] if name in table]
+    numbered = table[list(dict.fromkeys([*first, *table.columns.drop(unused)]))]
     numbered.insert(0, "candidate", np.arange(1, len(table) + 1), allow_duplicates=True)
     left_out = [name for name in unused if name in problem.space.encoding.names]
     caption = f"0 or blank in all: {', '.join(left_out)}." if left_out else ""
@@ -117,10 +120,8 @@ def _among_data(found: Found, table: pd.DataFrame, measured: Mapping[str, pd.Ser
     name, rows = response.name, slice(None, None, 1 + len(response.training) // _MOST_POINTS)
     inputs, predicted, figures = space.table(response.training[rows]), response.value(response.training[rows]), {}
     last = found.lineage.population.given if found.lineage else None
-    used = [
-        space.variables[place].name for place in space.free if np.nan_to_num(found.candidates.given[:, place]).any()
-    ]
-    for column in (used or [space.variables[space.free[0]].name])[:15]:
+    uses = np.count_nonzero(np.nan_to_num(found.candidates.given), axis=0)
+    for column in (space.variables[place].name for place in sorted(space.free, key=lambda place: -uses[place])[:12]):
         traces = [
             points(inputs[column], measured[name].iloc[rows], "measured", marker={"color": GREY, "opacity": 0.5}),
             points(inputs[column], predicted, "predicted", marker={"color": COLOURS[0], "size": 3}),
@@ -132,7 +133,7 @@ def _among_data(found: Found, table: pd.DataFrame, measured: Mapping[str, pd.Ser
         layout = axes(column, name, xaxis=scale_of(pd.concat([inputs[column], table[column]])))
         numbers = pd.DataFrame({"value": table[column], "predicted": table[name]})
         figures[column] = Figure(column, [*traces, _candidates(table, column, name)], layout, numbers)
-    return selectable("Candidates among the data", figures, by="input", wide=False)
+    return selectable("Candidates among the data", figures, by="input")
 
 
 def _limits(space: RecipeSpace) -> Table:

@@ -80,7 +80,7 @@ def waterfall(explained: Contributions, position: int = 0) -> Figure:
     }  # fmt: skip
     title = f"{explained.target}: from the mean, {number(explained.base)}, to {number(ends[-1])}"
     low, high = min(ends.min(), explained.base), max(ends.max(), explained.base)
-    span = [low - 0.12 * (high - low), high + 0.12 * (high - low)]
+    span = [low - 0.22 * (high - low), high + 0.22 * (high - low)]
     layout = axes(title, "", yaxis={"type": "category", "dtick": 1}, xaxis={"range": span})
     numbers = pd.DataFrame({"input": labels, "contribution": sizes})[::-1]
     return Figure("One prediction", [bars, guide([explained.base] * 2, [labels[0], labels[-1]])], layout, numbers)

@@ -15,7 +15,7 @@ def scale_of(cells: pd.Series) -> dict[str, str]:
     """The kind of axis that suits an input."""
     if not pd.api.types.is_numeric_dtype(cells):
         return {"type": "category"}
-    return {"type": "log" if 0 < cells.min() * 100 < cells.max() else "linear"}
+    return {"type": "log", "minorloglabels": "complete"} if 0 < cells.min() * 100 < cells.max() else {"type": "linear"}
 
 
 def curve_figure(curve: pd.DataFrame) -> Figure:
@@ -58,7 +58,9 @@ def contour_figure(grid: pd.DataFrame) -> Figure:
     veil = [[0, "rgba(236,239,242,0.72)"], [1, "rgba(236,239,242,0)"]]
     traces = [
         layer("contour" if smooth else "heatmap", grid[target], colorscale="Viridis", colorbar=bar, **labelled),
-        layer("heatmap", grid["in_domain"], colorscale=veil, zmin=0, zmax=1, showscale=False, hoverinfo="skip"),
+        layer(
+            "heatmap", grid["in_domain"], colorscale=veil, zmin=0, zmax=1, showscale=False, hoverinfo="skip", zorder=1
+        ),
     ]
     caption = f"The pale part lies {_OUTSIDE}. {_held(grid)}"
     return Figure(f"{target} over {across} and {up}", traces, axes(across, up, **scales), grid, caption)
