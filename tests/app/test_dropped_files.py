@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from solvus import SolvusError
-from solvus.app.guessing import guess_source
+from solvus.app.guessing import guess_source, source_as
 from solvus.app.profiles import slider_stops
 from solvus.app.project import Project, earlier_results, reopen
 from solvus.app.review import review
@@ -89,3 +89,11 @@ def test_a_slider_covers_the_data_finely_and_reaches_past_it(seen):
     assert stops[0] <= seen[0] and stops[-1] > seen[-1]
     assert (stops[0] >= 0) == (seen[0] >= 0)
     assert len(np.unique(np.searchsorted(stops, seen))) == len(seen)
+
+
+def test_a_workbook_of_several_tables_offers_its_sheets(project, alloys):
+    with pd.ExcelWriter(path := project.data / "book.xlsx") as book:
+        alloys.to_excel(book, sheet_name="new", index=False)
+        alloys.head(30).to_excel(book, sheet_name="old", index=False)
+    assert review(project.open_files()[0]).sheets == ["new", "old"]
+    assert review(source_as("table", path, sheet="old")).plan.startswith("HV: 30 rows")

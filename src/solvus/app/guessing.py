@@ -47,7 +47,10 @@ def source_as(kind: str, path: Path, **read: Any) -> Source:
     """With the likeliest target. The library guesses the rest."""
     if kind == "curves":
         return Source(kind, path, read)
-    table = read_table(path, **read)
+    try:
+        table = read_table(path, **read)
+    except SolvusError:  # the Data page gives the reason, beside the choice of another sheet or code page
+        return Source(kind, path, read=read)
     table = table.drop(columns=sensor_columns(table) if kind == "signals" else [])
     roles = guess_roles(table)
     results = [name for name, role in roles.items() if role.kind == "result"]

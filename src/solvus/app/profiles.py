@@ -82,7 +82,7 @@ def profile_figure(response: Response, inputs: Inputs, setting: Array, places: S
     predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
     rows, per_row = -(-len(places) // _PER_ROW), min(len(places), _PER_ROW)
     layout: dict[str, Any] = {
-        "height": 470 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
+        "height": 430 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
         "grid": {"rows": rows, "columns": per_row, "pattern": "independent", "xgap": 0.08, "ygap": 0.3},
     }  # fmt: skip
     traces, tables, start = [], [], 1
@@ -140,6 +140,12 @@ def _grid(inputs: Inputs, setting: Array, place: int) -> Array:
     if categories := inputs.encoding.columns[place].categories:
         return np.arange(len(categories), dtype=float)
     seen = inputs.training[:, place]
-    marks = [np.nanmin(seen), np.nanmax(seen), *setting[[place]][~np.isnan(setting[[place]])]]
+    marks = [
+        np.nanmin(seen),
+        seen[seen > 0].min(initial=np.nanmax(seen)),
+        np.nanmax(seen),
+        *setting[[place]][~np.isnan(setting[[place]])],
+    ]
     stops = slider_stops(seen)
-    return np.union1d(stops[np.linspace(0, len(stops) - 1, _STEPS).astype(int)], marks)
+    grid = np.union1d(stops[np.linspace(0, len(stops) - 1, _STEPS).astype(int)], marks)
+    return grid[grid > 0] if _spans_decades(seen) and setting[place] > 0 else grid  # a log axis has no zero

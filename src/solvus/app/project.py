@@ -29,7 +29,6 @@ class Result:
     page: Page
     folder: Path  # holds the model file and the report
     study: Study | None = None  # a model that was opened alone has none
-    findings: Sequence[str] = ()  # of a built-in study
     forms: dict[str, Any] = field(default_factory=dict)  # what the pages that use the model remember
 
     @cached_property
@@ -95,8 +94,7 @@ class Project:
         for file in FILES:
             (self.data / file).replace(folder / file)
         write_bytes(folder / "study.toml", study.as_toml(folder).encode())
-        result = _result(outcome.model, folder, study, outcome.sections)
-        return Source.of(study), replace(result, findings=outcome.lines)
+        return Source.of(study), _result(outcome.model, folder, study, outcome.sections)
 
     def _open_model(self, path: Path) -> Result:
         model, folder = load(path), self.folder / "results"

@@ -10,8 +10,10 @@ from solvus.api.inspection import inspect
 from solvus.app.jobs import message
 from solvus.app.source import READING, Source
 from solvus.curves.family import Family
+from solvus.errors import SolvusError
 from solvus.formats.places import counted
 from solvus.formats.recordings import summarize
+from solvus.formats.tables import sheet_names
 from solvus.report.page import COLOURS, Figure, Table, axes, line
 from solvus.signals import selection as signals
 from solvus.signals.options import SignalOptions
@@ -52,8 +54,9 @@ def _look_over(source: Source, found: Review) -> tuple[pd.DataFrame, pd.DataFram
     if path.is_dir():  # the largest file is a test, not the index
         path = max((file for file in path.rglob("*") if file.is_file()), key=lambda file: file.stat().st_size)
     reading = source.read or {name: source.fit[name] for name in READING if name in source.fit}
+    found.sheets = sheet_names(path)
     seen = inspect(path, **reading)
-    found.columns, found.sheets, found.notes = list(seen.table), seen.sheets, seen.notes
+    found.columns, found.notes = list(seen.table), seen.notes
     found.oddities = seen.problems if source.kind != "curves" else []
     numbered = seen.table.set_axis(range(1, len(seen.table) + 1)).reset_index(names="row", allow_duplicates=True)
     found.blocks = [Table(path.name, numbered)]
@@ -63,6 +66,8 @@ def _look_over(source: Source, found: Review) -> tuple[pd.DataFrame, pd.DataFram
 def _table(source: Source, found: Review) -> None:
     table, columns = _look_over(source, found)
     found.blocks.append(Table("Columns", columns.drop(columns=["role", "reason"])))
+    if not source.chosen("target"):
+        raise SolvusError("Choose a target: the column to predict.")
     selection = tables.select(table, TableOptions.checked(**source.fit))
     found.filled, found.notes = selection.options.as_given(), found.notes + selection.notes
     found.columns = list(dict.fromkeys([*table, *selection.table]))

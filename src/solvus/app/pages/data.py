@@ -19,6 +19,11 @@ from solvus.curves.layouts import SUFFIXES
 
 _KINDS = {"table": "Table", "curves": "Curves", "signals": "Recordings"}
 _NOTES_IN_SIGHT = 5
+_SIGNS = str.maketrans("", "", "°µμ")  # these are no sign of a wrong code page
+_ENCODINGS = {
+    "cp949": "Korean", "cp932": "Japanese", "gbk": "Chinese, simplified", "big5": "Chinese, traditional",
+    "cp1252": "Western European", "cp1250": "Central European", "cp1251": "Cyrillic", "utf-8": "Unicode",
+}  # fmt: skip
 
 
 def show(workspace: Workspace) -> None:
@@ -63,27 +68,33 @@ class _Data:
 
     def _files(self, found: Review) -> None:
         source, tables = self.source, self._tables()
+
+        def reread(option: str, value: str | None) -> None:
+            self._start_over(source.kind, source.data, **{option: value})
+
         if len(tables) > 1 and source.data.is_file():
             names = {str(path): path.name for path in tables}
             choice("File", names, str(source.data), lambda path: self._start_over(source.kind, Path(path)))
         if len(found.sheets) > 1:
-            sheet = source.reading.get("sheet")
-            choice("Sheet", found.sheets, sheet, lambda sheet: self._start_over(source.kind, source.data, sheet))
+            choice("Sheet", found.sheets, source.reading.get("sheet"), partial(reread, "sheet"), clearable=True)
+        encoding, is_plain = source.reading.get("encoding"), "".join(found.columns).translate(_SIGNS).isascii()
+        if not found.sheets and (encoding or not found.columns or not is_plain):
+            choice("If the headers look garbled", _ENCODINGS, encoding, partial(reread, "encoding"), clearable=True)
 
     def _tables(self) -> list[Path]:
         assert self.workspace.project
         return [file for file in self.workspace.project.files if file.suffix.lower() in SUFFIXES]
 
-    def _start_over(self, kind: str, path: Path | None = None, sheet: str | None = None) -> None:
+    def _start_over(self, kind: str, path: Path | None = None, **read: str | None) -> None:
         """Other data, or another kind of study, has other choices."""
         source, tables = self.source, self._tables()
-        read = {name: source.reading[name] for name in READING if name in source.reading and path is None}
-        if path is None and kind == "curves" and len(tables) > 2:
-            path = source.data.parent
-        path = path or (source.data if source.data.is_file() else min(tables, key=lambda file: file.stat().st_size))
-        self.workspace.go()  # should the file not open, the page returns to what it was
-        self.workspace.source = source_as(kind, path, **read | ({"sheet": sheet} if sheet else {}))
+        if path is None:
+            read = {name: source.reading.get(name) for name in READING}
+            path = source.data if source.data.is_file() else min(tables, key=lambda file: file.stat().st_size)
+            path = path.parent if kind == "curves" and len(tables) > 2 else path
+        self.workspace.source = source_as(kind, path, **{name: value for name, value in read.items() if value})
         self.workspace.source.simulated = source.simulated
+        self.workspace.go()
 
     def _show(self, found: Review) -> None:
         remark(*((self.workspace.shortened(found.problem), "error") if found.problem else (found.plan, "good")))

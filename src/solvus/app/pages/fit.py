@@ -63,7 +63,7 @@ def _controls(workspace: Workspace, source: Source) -> None:
 
 def _report(workspace: Workspace, result: Result) -> None:
     page = result.page
-    show_verdict([*page.verdict, *result.findings])
+    show_verdict(page.verdict)
     titles = [section.title for section in page.sections] + [_NOTES] * bool(page.notes)
     dialog = ui.dialog()
 

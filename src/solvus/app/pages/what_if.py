@@ -54,6 +54,7 @@ class _WhatIf:
             with box("stack"):
                 self.readings = box("readings")
                 self.figure = FigureCard(self._figure(), self.model.simulated)
+                hint(result.page.verdict[0])
         self._show_readings()
 
     def _reset(self) -> None:
