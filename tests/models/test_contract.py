@@ -110,6 +110,12 @@ def test_a_declared_direction_is_kept_or_refused(model):
     assert np.diff(predicted.reshape(10, 30)).max() <= 1e-9
 
 
+def test_classes_have_no_direction():
+    samples = replace(simulated(), y=np.arange(120) % 2, classes=2, layout=Layout((0, 0, 0, 0, 3), 0, (1, 0, 0, 0, 0)))
+    with pytest.raises(solvus.SolvusError, match="target that is a number"):
+        candidates_for(["ridge"], samples)
+
+
 def test_awkward_column_names_reach_no_learner(tmp_path):
     samples = simulated()
     table = pd.DataFrame(samples.x[:, :3], columns=["T [°C] <1>", '{"전류": a,b}', "x\\y z"]).assign(

@@ -138,7 +138,7 @@ def _hyperband(label: str, search: Search) -> Figure:
         )
         for values, own in trials.groupby(list(search.settings))
     ]  # fmt: skip
-    shares = {"type": "log", "tickvals": np.unique(100 * search.effort).round()}
+    shares = {"type": "log", "tickvals": np.unique(100 * search.effort).round(1)}
     layout = axes("share of the full training (%)", loss, xaxis=shares, yaxis={"type": "log"})
     caption = "A line per setting, which ends where it was dropped. The winner is blue."
     return Figure(f"Hyperband: {label}", traces, layout, trials, caption, wide=True)

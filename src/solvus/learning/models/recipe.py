@@ -39,6 +39,8 @@ class Recipe:
         family = FAMILIES[self.family]
         if samples.classes and not family.classes:
             return f'"{self.name}" predicts numbers only, and this target has classes.'
+        if any(samples.layout.monotonic) and samples.classes:
+            return f'"{self.name}" can keep to a rising or falling input only for a target that is a number.'
         if any(samples.layout.monotonic) and not family.monotonic:
             able = listed(["auto", *(name for name, other in FAMILIES.items() if other.monotonic)])
             return f'"{self.name}" cannot keep to an input that is declared rising or falling. These can: {able}.'
@@ -104,7 +106,7 @@ def _recipe(title: str, family: str, values: Point, typed: set[str]) -> Recipe:
     if any(isinstance(values.get(key), tuple) for key in layered):
         _count_layers(values, axes, layered, typed)
     if not axes:
-        if search.keys() & typed and "search" in typed:
+        if "search" in typed:
             raise SolvusError("There is nothing to search. Give a setting a range or choices.")
         return Recipe(title, family, values)
     method = search.pop("search", "grid")
