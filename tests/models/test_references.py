@@ -158,6 +158,13 @@ def test_a_balance_column_changes_no_prediction(model):
     np.testing.assert_allclose(fitted.predict(balanced(NEW)), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("model", ["interactions-linear", "response-surface"])
+def test_products_fit_no_slope_to_rounding(model):
+    x = np.column_stack([X, X[:, 0].round(4)])
+    fitted = bare(model, replace(SAMPLES, x=x, layout=Layout((0,) * 5)))
+    assert np.abs(fitted.predict(np.column_stack([NEW, NEW[:, 0] + 0.3]))).max() < 3 * np.abs(Y).max()
+
+
 @pytest.mark.parametrize("name", KERNELS)
 def test_likelihood_and_its_gradient(name):
     logs, squares = np.log([1.7, 0.8, 0.05, 0.6]), squared_distances(X, X)

@@ -14,13 +14,17 @@ _MOST_CELLS = 50_000_000  # rows x terms
 _BISQUARE = 4.685  # 95% as efficient as least squares on normal errors
 _NORMAL_MAD = 0.6744897501960817
 _COLLINEAR = 1e-7  # the share of a term's length that the others must leave unexplained
+# Inputs have about three digits. Among their many products, what varies less than that is rounding, and a slope
+# fitted to it throws predictions for a new alloy far off.
+_COLLINEAR_PRODUCTS = 1e-3
 
 
 def linear(samples: Samples, seed: int, *, terms: str) -> Predictor:
     """Least squares. For classes, logistic regression with a penalty that only keeps separable classes finite."""
     pairs = _pairs(samples, terms)
     x = products(samples.x, pairs)
-    inner = logistic(x, samples.y, 0.01) if samples.classes else _least_squares(x, samples.y)
+    floor = _COLLINEAR_PRODUCTS if len(pairs) else _COLLINEAR
+    inner = logistic(x, samples.y, 0.01) if samples.classes else _least_squares(x, samples.y, floor=floor)
     return for_samples(Products(pairs, inner) if len(pairs) else inner, samples)
 
 
@@ -61,7 +65,7 @@ def stepwise(samples: Samples, seed: int, *, enter: float, leave: float) -> Pred
             p_values = np.where(held, 0, _leaving(terms[:, inside], y))
             inside[np.flatnonzero(inside)[p_values.argmax()]] = p_values.max() <= leave
     kept, used = pairs[inside[inputs:]], np.append(inside[:inputs], inside[inputs:][inside[inputs:]])
-    return Products(kept, _least_squares(products(samples.x, kept) * used, samples.y))
+    return Products(kept, _least_squares(products(samples.x, kept) * used, samples.y, floor=_COLLINEAR_PRODUCTS))
 
 
 def elastic_net(samples: Samples, seed: int, *, alpha: float, l1_share: float = 1.0) -> Predictor:
@@ -94,11 +98,11 @@ def _of(estimator: Any, samples: Samples) -> Linear:
     return Linear(estimator.coef_.ravel(), estimator.predict(np.zeros((1, samples.x.shape[1]))).reshape(()))
 
 
-def _least_squares(x: Array, y: Array, weights: Array | None = None) -> Linear:
+def _least_squares(x: Array, y: Array, weights: Array | None = None, floor: float = _COLLINEAR) -> Linear:
     """The shortest solution where terms are collinear, as the parts of a composition are."""
     centre, level = np.average(x, axis=0, weights=weights), np.average(y, weights=weights)
     root = np.ones(len(y)) if weights is None else np.sqrt(weights)
-    slopes = np.linalg.lstsq((x - centre) * root[:, None], (y - level) * root, rcond=_COLLINEAR)[0]
+    slopes = np.linalg.lstsq((x - centre) * root[:, None], (y - level) * root, rcond=floor)[0]
     return Linear(slopes, np.asarray(level - centre @ slopes))
 
 
@@ -116,7 +120,7 @@ def _entering(present: Array, offered: Array, y: Array) -> Array:
     basis, freedom = np.linalg.qr(present)[0], len(y) - present.shape[1] - 2
     residuals, new = y - basis @ (basis.T @ y), offered - basis @ (basis.T @ offered)
     lengths = np.sum(new**2, axis=0)
-    usable = (lengths > _COLLINEAR**2 * np.maximum(np.sum(offered**2, axis=0), 1)) & (freedom > 0)
+    usable = (lengths > _COLLINEAR_PRODUCTS**2 * np.maximum(np.sum(offered**2, axis=0), 1)) & (freedom > 0)
     gain = (residuals @ new) ** 2 / np.where(usable, lengths, np.inf)
     left = np.maximum(residuals @ residuals - gain, 1e-12)
     return np.where(usable, fdtrc(1, max(freedom, 1), gain / left * freedom), np.inf)
