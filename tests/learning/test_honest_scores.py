@@ -55,7 +55,7 @@ def test_a_candidate_never_sees_the_groups_that_it_is_scored_on():
 
     learn(Task([Candidate("spy", Spy)]), samples, grouped_folds(samples, 0))
     in_folds = [(seen, scored) for seen, scored in asked if len(seen) < 12]
-    assert len(in_folds) == 5
+    assert len(in_folds) == 10
     assert all(not seen & scored for seen, scored in in_folds)
 
 

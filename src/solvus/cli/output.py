@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,7 +94,8 @@ def show_fit(model: "Model", folder: Path, as_json: bool, more: Sequence[str] = 
 def progress_bar() -> Iterator[None]:
     """A bar on a terminal; a line per stage where standard error is redirected."""
     if not sys.stderr.isatty():
-        with reporting_to(lambda stage, done, total: None if done else tell(f"{stage}...")):
+        once = cache(lambda stage: tell(f"{stage}..."))
+        with reporting_to(lambda stage, done, total: once(stage)):
             yield
         return
     from rich.console import Console
