@@ -82,12 +82,15 @@ def candidates(model: Any, options: dict[str, Any]) -> Answer:
     recipes, *blocks = (block for section in found.sections() for block in section.blocks)
     assert isinstance(recipes, Table)
     # The goals come into sight, and the inputs that the report leaves out go last, so that the sheet is whole.
-    goals = [f"{goal.name}{end}" for goal in found.found.problem.goals for end in ("", " lower", " upper")]
+    names = [goal.name for goal in found.found.problem.goals]
+    goals = names if len(names) > 1 else [f"{names[0]}{end}" for end in ("", " lower", " upper")]
     table = recipes.numbers.join(found.candidates.drop(columns=list(recipes.numbers), errors="ignore"))
     order = dict.fromkeys([table.columns[0], *(name for name in goals if name in table), *table])
     verdict = [line for line in design_verdict(found.found, found.candidates) if "solvus check" not in line]
     verdict.append("These are predictions. Make the candidates, then drop their results under Predict to compare.")
-    return Answer(verdict, [replace(recipes, numbers=table[list(order)]), *blocks], found.notes)
+    has_front = len(found.found.problem.objectives) > 1  # its plot then comes before the long table
+    blocks.insert(int(has_front), replace(recipes, numbers=table[list(order)]))
+    return Answer(verdict, blocks, found.notes)
 
 
 def experiments(model: Any, options: dict[str, Any]) -> Answer:

@@ -1,5 +1,6 @@
 """What a model predicts at one setting, and how that changes along each input."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -80,7 +81,8 @@ def profile_figure(response: Response, inputs: Inputs, setting: Array, places: S
     given = np.vstack([setting[None], *(inputs.along(setting, *pair) for pair in zip(places, grids, strict=True))])
     columns, reasons = response.columns(given)
     predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
-    rows, per_row = -(-len(places) // _PER_ROW), min(len(places), _PER_ROW)
+    rows = math.ceil(len(places) / _PER_ROW)
+    per_row = math.ceil(len(places) / rows)
     layout: dict[str, Any] = {
         "height": 430 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
         "grid": {"rows": rows, "columns": per_row, "pattern": "independent", "xgap": 0.08, "ygap": 0.3},

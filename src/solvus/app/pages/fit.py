@@ -1,8 +1,8 @@
 """Fit: choose the models, run the study, and read the report."""
 
+import math
 from functools import partial
 
-import pandas as pd
 from nicegui import ui
 
 from solvus.app.blocks import grid, show_blocks, show_verdict
@@ -13,6 +13,7 @@ from solvus.app.workspace import Workspace
 from solvus.curves.candidates import NAMES as CURVE_MODELS
 from solvus.formats.tables import read_table
 from solvus.learning.catalogue import model_names
+from solvus.report.wording import shown
 
 _EFFORTS = {"quick": "Quick", "normal": "Normal", "best": "Best"}
 _NOTES = "Choices made"
@@ -69,7 +70,7 @@ def _report(workspace: Workspace, result: Result) -> None:
 
     def show_row(row: int) -> None:
         with dialog.clear(), card(f"Row {row}", "row-card"):
-            grid(_row(result, row))
+            _row(result, row)
         dialog.open()
 
     def show_section(place: str) -> None:
@@ -89,13 +90,16 @@ def _report(workspace: Workspace, result: Result) -> None:
     show_section(first)
 
 
-def _row(result: Result, row: int) -> pd.DataFrame:
+def _row(result: Result, row: int) -> None:
     """The row's held-out prediction and, where the data is at hand, all its cells."""
     held_out = result.model.held_out
-    lines = held_out[held_out["row"] == row].drop(columns="row") if "row" in held_out else held_out[:0]
-    cells = [cell for line in lines.to_dict("records") for cell in line.items()]
+    if "row" in held_out:
+        grid(held_out[held_out["row"] == row].drop(columns="row").dropna(axis=1, how="all"))
     if (study := result.study) and study.kind != "curves" and study.data.exists():
         if "table" not in result.forms:
             result.forms["table"] = read_table(study.data, **study.read)
-        cells += result.forms["table"].iloc[[row - 1]].to_dict("records")[0].items()
-    return pd.DataFrame(cells, columns=["column", "value"], dtype=object)
+        with box("cells"):
+            for name, cell in result.forms["table"].iloc[[row - 1]].to_dict("records")[0].items():
+                with box(""):
+                    hint(name)
+                    ui.label(f"{cell:.12g}" if isinstance(cell, float) and not math.isnan(cell) else shown(cell))

@@ -34,6 +34,7 @@ def show(workspace: Workspace) -> None:
 class _WhatIf:
     def __init__(self, workspace: Workspace, result: Result) -> None:
         self.workspace, self.model, self.is_stale = workspace, result.model, False
+        self.verdict = result.page.verdict
         self.responses: dict[str, Response] = result.model.responses
         self.first = next(iter(self.responses.values()))
         self.inputs = Inputs(list(self.responses.values()))
@@ -41,7 +42,7 @@ class _WhatIf:
         self.form = result.forms.setdefault("what if", {"view": views[0], "panels": {}})
         if "setting" not in self.form:
             self.form["setting"] = typical_row(self.first)
-        self.setting = self.form["setting"]
+        self.setting = self.form["setting"].copy()  # a second tab has sliders of its own
         with box("split"):
             with card(classes="settings"):
                 with box("card-head"):
@@ -54,7 +55,7 @@ class _WhatIf:
             with box("stack"):
                 self.readings = box("readings")
                 self.figure = FigureCard(self._figure(), self.model.simulated)
-                hint(result.page.verdict[0])
+                self.score = hint("")
         self._show_readings()
 
     def _reset(self) -> None:
@@ -66,6 +67,7 @@ class _WhatIf:
         self._refresh_soon()
 
     def _moved(self, place: int) -> None:
+        self.form["setting"] = self.setting.copy()
         panels = self.form["panels"].get(self.form["view"])
         if panels and place not in panels:
             panels[-1] = place
@@ -116,6 +118,7 @@ class _WhatIf:
         return line(x, y, "measured", line={"color": GREY, "width": 1}, opacity=0.35, hoverinfo="skip")
 
     def _show_readings(self) -> None:
+        self.score.text = next((line for line in self.verdict if self.form["view"] in line), self.verdict[0])
         row = predictions(list(self.responses.values()), self.setting[None]).iloc[0]
         with self.readings.clear():
             for name, response in self.responses.items():
