@@ -66,7 +66,9 @@ def test_what_predicts_the_label_without_a_sensor_comes_first(sounds, heard, col
 
 
 def test_a_setting_that_is_spread_over_the_labels_is_no_concern(sounds):
-    model = solvus.fit_signals(sounds.assign(**{"power (W)": [500, 500, 900, 900] * 4}), "state", **QUICK)
+    model = solvus.fit_signals(
+        sounds.assign(**{"power (W)": [500, 500, 900, 900] * 3 + [500, 500, None, None]}), "state", **QUICK
+    )
     assert [one.is_strong for one in model.fit.confounders] == [False]
 
 

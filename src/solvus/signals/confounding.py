@@ -16,7 +16,7 @@ from solvus.learning.predictors import fit_constant
 from solvus.learning.samples import Candidate, Samples
 from solvus.learning.scaling import fit_scaled
 from solvus.learning.scores import class_scores, number_scores
-from solvus.learning.splits import ALWAYS_TRAINED, FOLDS, grouped_folds
+from solvus.learning.splits import ALWAYS_TRAINED, FOLDS, grouped_folds, same_rows
 from solvus.learning.validation import cross_validate
 from solvus.signals.runs import Run
 from solvus.storable import storable
@@ -78,8 +78,7 @@ def confounders(found: dict[str, pd.DataFrame], y: Array, classes: int, folds: A
             score = class_scores(entry.predicted[out], y[out], guess.predicted[out])["balanced_accuracy"]
         else:
             score = number_scores(entry.predicted[out], y[out])["r2"]
-        values = cells.astype(str).agg("|".join, axis=1).to_numpy()
-        apart = pd.Series(folds).groupby(values).nunique().max() == 1
+        apart = pd.Series(folds).groupby(same_rows(samples.x)).nunique().max() == 1
         results.append(Confounder(name, score, 1 / len(np.unique(y[out])) if classes else 0.0, bool(apart)))
     return sorted(results, key=lambda result: -result.score)
 

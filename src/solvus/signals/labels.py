@@ -85,10 +85,10 @@ def _seconds(run: Run, limits: pd.DataFrame) -> pd.DataFrame:
     units = [split_header(name).unit for name in limits]
     columns = {}
     for name, unit in zip(limits, units, strict=True):
-        unit = unit or max(units)
-        if unit.lower() not in _TIME_UNITS and not run.speed > 0:
+        unit = (unit or max(units)).lower()
+        if unit not in _TIME_UNITS and not run.speed > 0:
             raise SolvusError(f'"{name}" is a length along the weld, so "{run.name}" needs a "speed".')
-        scale = in_unit(unit, "s") if unit.lower() in _TIME_UNITS else in_unit(unit, "mm") / run.speed
+        scale = in_unit(unit, "s") if unit in _TIME_UNITS else in_unit(unit, "mm") / run.speed
         columns[name] = as_numbers(limits[name]) * scale
     return pd.DataFrame(columns, limits.index)
 

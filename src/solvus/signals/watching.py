@@ -63,7 +63,7 @@ def log_row(monitor: Monitor, part: str, files: str) -> Line:
 
 def files_id(identity: str, files: Mapping[str, Path]) -> str:
     """It changes when a file does, so that a machine which reuses a name still gets a row for every part."""
-    states = sorted((os.path.abspath(path), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files.values())
+    states = sorted((str(path.absolute()), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files.values())
     return "id" + hashlib.sha256(repr((identity, states)).encode()).hexdigest()[:16]
 
 

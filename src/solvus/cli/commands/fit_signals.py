@@ -57,6 +57,8 @@ def fit_signals(
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    decimal: arg.Decimal = None,
+    missing: arg.Missing = None,
     cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
@@ -68,7 +70,7 @@ def fit_signals(
     from solvus.signals.runs import sensor_columns
     from solvus.studies.study import Study
 
-    read = arg.given(sheet=sheet, encoding=encoding)
+    read = arg.given(sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
     table = read_table(runs, **read)
     headers = list(table)
     columns = arg.names(sensors, headers) or sensor_columns(table)

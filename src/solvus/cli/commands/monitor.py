@@ -56,8 +56,8 @@ def monitor(
         tell(SIMULATED)
     rates, offsets = (sensor.numbers(*given, loaded.sensors) for given in ((rate, "--rate"), (offset, "--offset")))
     new_monitor = partial(loaded.monitor, rates, offsets, arg.number_or_text(speed), patience)
-    if watch is None and len(sources) == 1 and Path(sources[0]).is_dir():
-        watch, sources = Path(sources[0]), []
+    if folders := [source for source in sources if source and Path(source).is_dir()]:
+        raise SolvusError(f'"{folders[0]}" is a folder. To judge the parts in it, put --watch before it.')
     if watch:
         if plot or follow:
             raise SolvusError("--plot and --follow are for one part, and --watch is for many.")
