@@ -25,3 +25,12 @@ def test_the_papers_way_finds_a_hard_alloy_in_the_published_table():
     best = simulator.best_hardness(table)
     assert simulator.true_hardness(table).max() < best
     assert [simulator.true_hardness(own)[0] for own in (fixed, narrowed)] == pytest.approx([best, best], rel=0.15)
+
+
+def test_the_quick_demo_explains_and_designs(cli, tmp_path):
+    done = cli("demo", "--out", "demo")
+    assert "owes most to Ageing temperature" in done.out and "Simulated data" in done.out
+    recipes = solvus.read_table(tmp_path / "demo/candidates.csv")
+    assert simulator.true_hardness(recipes)[0] > np.quantile(simulator.true_hardness(simulator.simulate()), 0.99)
+    page = (tmp_path / "demo/report.html").read_text("utf-8")
+    assert all(title in page for title in ("What matters most", "Response curves", "Candidates among the data"))
