@@ -199,3 +199,18 @@ def test_a_logger_with_uneven_time_stamps_keeps_one_rate(tmp_path):
     model = solvus.fit_signals({"log": list(map(str, files))}, window=0.5, features="bands", bands=[(49, 51)])
     assert len(model.fit.detector.rig.sensors[0].rates) == 1
     assert np.allclose(model.features({"log": list(map(str, files))}).filter(like="maximum"), 1, atol=0.03)
+
+
+def test_a_cluster_gives_the_local_model(sounds, heard):
+    from distributed import LocalCluster
+
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as workers,
+        solvus.cluster(workers.scheduler_address),
+    ):
+        assert solvus.fit_signals(sounds, "state", window=0.25, effort="quick").identity == heard.identity

@@ -11,7 +11,7 @@ from solvus.formats.recordings.channels import Recording, Spectra, Waveform
 from solvus.signals.sensors import Sensor
 from solvus.signals.tracks import HitTrack, SampleTrack, SpectraTrack
 
-_AT_ONCE = 50_000  # samples searched for hits; they stay in the processor's cache
+_AT_ONCE = 200_000  # samples searched for hits; they stay in the processor's cache
 
 
 class Feed:
@@ -65,17 +65,18 @@ class WaveformFeed(Feed):
         self._names: dict[int, str] = {}
 
     def add(self, block: Recording) -> None:
-        self.added(block)
+        for place, channel in self.own_channels(block).items():
+            self.tracks[place].add(channel)
 
-    def added(self, block: Recording) -> dict[int, Array]:
-        """The new samples, by the channel's place."""
+    def own_channels(self, block: Recording) -> dict[int, Waveform]:
+        """By their place among the sensor's channels."""
         offered = {channel.name: channel for channel in block.waveforms}
         for place, channel in enumerate(self.sensor.channels):
             name = next(iter(offered)) if self._alone and len(offered) == 1 else self.sensor.find(channel, offered)
             if name is not None:
                 self.heard = True
                 self._names.setdefault(place, name)
-        return {place: self.tracks[place].add(offered[name]) for place, name in self._names.items() if name in offered}
+        return {place: offered[name] for place, name in self._names.items() if name in offered}
 
     def cut(self, start: float, end: float) -> tuple[Array | None, str]:
         cuts = [track.cut(start - self.offset, end - self.offset) for track in self.tracks]
@@ -122,8 +123,9 @@ class DetectingFeed(HitFeed):
     def add(self, block: Recording) -> None:
         from solvus.signals.hits import HitDetector
 
-        for place, samples in self._raw.added(block).items():
+        for place, channel in self._raw.own_channels(block).items():
             track = self._raw.tracks[place]
+            samples = track.next_samples(channel)
             if place not in self._detectors and len(samples):
                 settings: dict[str, Any] = self.sensor.detection
                 self._detectors[place] = HitDetector(
@@ -134,7 +136,6 @@ class DetectingFeed(HitFeed):
                 self.tracks[0].add(
                     self._detectors[place].push(piece if np.isfinite(piece.sum()) else np.nan_to_num(piece))
                 )
-            track.forget(track.reached)
         if len(self._detectors) == len(self.sensor.channels):
             self.complete_until(min(detector.settled for detector in self._detectors.values()))
 

@@ -47,8 +47,12 @@ class SampleTrack:
         self._samples, self._count, self._dropped = Queue(), 0, 0
         self._resampler, self._next = Resampler(), -math.inf  # the time of the next sample, at another rate
 
-    def add(self, block: Waveform) -> Array:
-        """Returns the samples that were added to the grid."""
+    def add(self, block: Waveform) -> None:
+        if len(values := self.next_samples(block)):
+            self._samples.add(values)
+
+    def next_samples(self, block: Waveform) -> Array:
+        """The block's samples on the grid, which are not kept."""
         rate = block.rate or self.rate
         if not len(block):
             return block.values
@@ -67,7 +71,6 @@ class SampleTrack:
         # A block that states no later start follows on from the one before.
         start = block.start if block.start > self.reached + 0.5 / rate else self.reached
         values = self._resampler.push(replace(block, rate=self.rate, start=start)).values
-        self._samples.add(values)
         self._count += len(values)
         self.reached = self.start + self._count / self.rate
         return values

@@ -57,8 +57,10 @@ def fit_signals(
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
-    decimal: arg.Decimal = None,
+    names: arg.Names = None,
     missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
     cluster: arg.Cluster = None,
     out: arg.Out = None,
     overwrite: arg.Overwrite = False,
@@ -70,7 +72,7 @@ def fit_signals(
     from solvus.signals.runs import sensor_columns
     from solvus.studies.study import Study
 
-    read = arg.given(sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
+    read = arg.reading(sheet, encoding, names, missing, decimal, header)
     table = read_table(runs, **read)
     headers = list(table)
     columns = arg.names(sensors, headers) or sensor_columns(table)
