@@ -10,6 +10,7 @@ import soundfile
 import solvus
 from solvus.signals.decision import threshold_for
 from solvus.signals.features import PAPER_LINES, waveform
+from solvus.signals.features.fourier import magnitudes_of
 from solvus.signals.sensors import Sensor
 from solvus.signals.shares import share
 
@@ -113,3 +114,9 @@ def test_intervals_count_runs_and_not_windows():
     assert share(np.ones(1000, bool), runs, runs).lower == pytest.approx(
         binomtest(5, 5).proportion_ci(0.9, "wilson").low, abs=1e-3
     )
+
+
+@pytest.mark.parametrize("count", [100, 4096, 5004, 6000])
+def test_the_split_transform_is_the_plain_one(count):
+    x = np.random.default_rng(0).normal(size=(2, count))
+    assert np.allclose(magnitudes_of(x), np.abs(np.fft.rfft(x)), atol=1e-3)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import fft
 
 from solvus.arrays import Array, Indices
+from solvus.signals.features.fourier import magnitudes_of
 from solvus.signals.features.statistics import FIVE, TINY, Features, decibels, five_statistics, hertz, with_unit
 from solvus.signals.sensors import Sensor
 
@@ -20,7 +21,7 @@ _TAPS, _DILATIONS, _KERNELS, _POSITIONS = 9, 10, 48, 2048
 def band_statistics(sensor: Sensor, x: Array) -> Features:
     """Five statistics of the amplitude spectrum, 2|FFT| / N, in each band (from its lower edge, without the upper)."""
     count = x.shape[1]
-    magnitudes = np.abs(fft.rfft(x.astype(np.float32, copy=False)))
+    magnitudes = magnitudes_of(x)
     edges = np.ceil(np.array(sensor.bands) * count / sensor.rate - 1e-6).astype(int)
     bands = [magnitudes[:, low : max(high, low + 1)] for low, high in edges]
     if len({band.shape for band in bands}) == 1:  # one call for all is much faster
