@@ -167,3 +167,8 @@ def test_two_conditions_are_enough_and_one_is_not(tensile_tests):
     assert np.isfinite(model.predict(NEW).iloc[:, 1:5]).all(axis=None)
     with pytest.raises(solvus.SolvusError, match="Too few groups"):
         solvus.fit_curves(tensile_tests[:990], inputs="temperature (°C)")
+
+
+def test_export_does_not_overrule_what_the_fit_knows(tensile_model):
+    with pytest.raises(solvus.SolvusError, match="fitted curves are true values"):
+        tensile_model.export(measure="engineering")

@@ -121,3 +121,42 @@ def test_a_gleeble_folder_reads_as_it_is(shared):
     assert len(family.curves) == 40
     assert family.stopped.all()
     assert all(abs(x[0]) < 0.05 and 1.3 < x[-1] < 2.2 for x, _ in family.curves)
+
+
+def test_a_workbook_with_the_index_on_its_second_sheet(tensile_tests, tmp_path):
+    with pd.ExcelWriter(tmp_path / "tests.xlsx") as book:
+        tensile_tests.drop(columns=SETTINGS).to_excel(book, sheet_name="curves", index=False)
+        index_of(tensile_tests).to_excel(book, sheet_name="conditions", index=False)
+    assert_same(read_curves(tmp_path / "tests.xlsx"), tensile_tests)
+
+
+def test_tests_that_share_a_name_are_not_merged(tensile_tests):
+    tensile_tests["specimen"] = tensile_tests[SETTINGS[1]].rank(method="dense")
+    with pytest.raises(SolvusError, match=r'"temperature \(°C\)" varies within .* different names'):
+        read_curves(tensile_tests)
+
+
+def test_one_test_in_percent_is_named(tensile_tests):
+    tensile_tests.loc[tensile_tests["specimen"] == "S2", AXES[0]] *= 100
+    with pytest.raises(SolvusError, match='in percent in "S2"'):
+        read_curves(tensile_tests)
+    assert len(read_curves(tensile_tests.rename(columns={AXES[0]: "true strain (mm/mm)"})).curves) == 12
+
+
+def test_settings_that_the_model_will_not_know_are_named(tensile_tests):
+    tensile_tests[SETTINGS[0]] += np.tile(np.linspace(-1, 1, 330), 12)
+    tensile_tests.loc[tensile_tests["specimen"] == "S2", SETTINGS[1]] = np.nan
+    notes = " ".join(read_curves(tensile_tests).notes)
+    assert "ran at 20 to 300 °C, but the temperature is not an input" in notes
+    assert '"strain rate (1/s)" is blank for "S2"' in notes
+
+
+def test_columns_of_engineering_values_become_true_on_request(tensile_tests):
+    strain, stress = (tensile_tests[name] for name in AXES)
+    nominal = {"eng strain (%)": 100 * np.expm1(strain), "eng stress (MPa)": stress / np.exp(strain)}
+    family = read_curves(tensile_tests.drop(columns=AXES).assign(**nominal), measure="true")
+    assert [family.axes.x, family.axes.y] == AXES
+    x, y = family.curves[0]
+    assert np.column_stack([x, y]) == pytest.approx(tensile_tests[AXES][: len(x)].to_numpy())
+    with pytest.raises(SolvusError, match="headers say that the curves are true"):
+        read_curves(tensile_tests, measure="engineering")

@@ -11,7 +11,7 @@ from solvus.columns.matching import find_column
 from solvus.curves.frame import elastic_line
 from solvus.curves.options import SIZES, CurveOptions
 from solvus.curves.preparation import pooled
-from solvus.curves.quantities import LOAD, MEGAPASCALS, Axes, is_travel, says, unit_of
+from solvus.curves.quantities import LOAD, MEGAPASCALS, Axes, is_travel, says, unit_of, with_unit
 from solvus.errors import SolvusError, listed
 from solvus.metallurgy.tension import adiabatic_share, friction_factor, to_true
 from solvus.metallurgy.units import convert
@@ -58,11 +58,13 @@ def corrected(
     if options.toe:
         curves = [_without_toe(*curve) for curve in curves]
         record.append("The toe was removed: each elastic line runs through the origin.")
-    if converts and options.measure == "true":
+    if (axes.measure, options.measure) == ("engineering", "true") and axes.has_stress:
         if axes.loading is None:
             raise SolvusError('True values differ between tension and compression. Give "loading".')
-        curves = [_true(*curve, axes) for curve in curves]
-        axes = replace(axes, x="true strain", y="true stress (MPa)", measure="true")
+        curves = [_true(x / axes.per_strain, y, axes) for x, y in curves]
+        axes = replace(
+            axes, x="true strain", y=with_unit("true stress", unit_of(axes.y)), measure="true", per_strain=1.0
+        )
         record.append("Converted to true values" + (", up to necking." if axes.loading == "tension" else "."))
     if options.friction:
         if axes.loading != "compression" or not axes.measure or not {"diameter", "length"} <= set(sizes):

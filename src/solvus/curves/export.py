@@ -90,6 +90,10 @@ def _stated_axes(axes: Axes, options: ExportOptions) -> Axes:
         raise SolvusError(
             f'Only stress against strain can be exported, and this model has "{axes.y}" against "{axes.x}".'
         )
+    if options.measure and axes.measure and options.measure != axes.measure:
+        raise SolvusError(
+            f'The fitted curves are {axes.measure} values. Leave "measure" out: the table always holds true values.'
+        )
     axes = replace(axes, measure=options.measure or axes.measure, loading=options.loading or axes.loading)
     if axes.measure is None:
         raise SolvusError('The headers do not say whether the curves are engineering or true values. Give "measure".')

@@ -13,6 +13,7 @@ from solvus.curves.frame import elastic_line
 from solvus.curves.history import History, history_of
 from solvus.curves.layouts import Records
 from solvus.curves.options import CurveOptions
+from solvus.curves.outcomes import marked_stopped, read_off
 from solvus.curves.preparation import Prepared, UnusableError, prepare
 from solvus.curves.quantities import (
     MEGAPASCALS,
@@ -20,13 +21,14 @@ from solvus.curves.quantities import (
     find_roles,
     guess_kind,
     guess_measure,
+    is_temperature,
     is_travel,
     kelvin,
     per_second,
     says,
     unit_of,
 )
-from solvus.curves.settings import choose_axes, choose_inputs, gather_settings, marked_stopped
+from solvus.curves.settings import choose_axes, choose_inputs, gather_settings
 from solvus.errors import SolvusError, listed, unknown
 
 _PER_STRAIN = {"%": 100.0, "pct": 100.0, "mm/m": 1e3, "μm/m": 1e6, "με": 1e6}
@@ -72,16 +74,17 @@ def make_family(records: Records, index: pd.DataFrame | None, options: CurveOpti
         kind = "other"
         notes.append("The curves stay negative, so they get no mechanical properties and no physical laws.")
     settings, offered = gather_settings(records, index, options, (x, y))
-    inputs = choose_inputs(settings, offered, options, notes)
+    stopped, curves = _stopped(settings, prepared, kind, options, notes), [(one.x, one.y) for one in prepared]
+    summary = read_off(curves, not stopped.all()) if kind in ("stress-strain", "creep") else {}
+    inputs = choose_inputs(settings, offered, summary, options, notes)
     if both := {x, y} & set(inputs):
         raise SolvusError(f"{listed(both)} is an axis of the curves, and cannot also be a setting.")
     stated = {role: find_column(name, settings) for role, name in options.roles.items()}
     roles = find_roles([name for name in inputs if holds_numbers(settings[name])], stated, kind)
-    stopped = _stopped(settings, prepared, kind, options, notes)
-    curves = [(one.x, one.y) for one in prepared]
     axes = _described(
         Axes(x, y, kind, ends_in_failure=kind != "temperature" and not stopped.all()), prepared, options, notes
     )
+    _require_one_strain_unit(axes, curves, settings.index)
     file_axes, done = axes, list[str]()
     curves, axes = corrected(curves, axes, dimensions(settings, options), options, done)
     if options.heating:
@@ -92,6 +95,7 @@ def make_family(records: Records, index: pd.DataFrame | None, options: CurveOpti
         history_of(table, *reading, one, file_axes, curve[0] / axes.per_strain if axes.has_stress else None)
         for table, reading, one, curve in zip(records.tables.values(), readings, prepared, curves, strict=True)
     )
+    notes += _gaps(settings[inputs], histories)
     chosen = options.model_copy(
         update={"x": x, "y": y, "inputs": inputs, "specimen": records.specimen or options.specimen}
     )
@@ -157,10 +161,37 @@ def _described(axes: Axes, prepared: list[Prepared], options: CurveOptions, note
             "The curves stay as load and travel. With the specimens' dimensions they become stress and strain."
         )
     is_machine = (is_travel(axes.x) or says(axes.x, _FROM_TRAVEL)) and not says(axes.x, "extensometer")
-    measure = options.measure or guess_measure(axes.x, axes.y)
+    measure = guess_measure(axes.x, axes.y) or options.measure
+    if (measure, options.measure) == ("true", "engineering"):
+        raise SolvusError('The headers say that the curves are true values, and "measure" says engineering.')
     return replace(
         axes, measure=measure, loading=loading, crosshead=options.crosshead or is_machine, per_strain=per_strain
     )
+
+
+def _require_one_strain_unit(axes: Axes, curves: list[Curve], names: pd.Index) -> None:
+    ends = np.array([x[-1] for x, _ in curves])
+    if axes.has_stress and not unit_of(axes.x) and (far := ends > max(3, 30 * np.median(ends))).any():
+        raise SolvusError(
+            f'"{axes.x}" seems to be in percent in {listed(names[far])}, and not in the other tests. Correct or '
+            f'exclude them. If the values are right, name the column "{axes.x} (mm/mm)".'
+        )
+
+
+def _gaps(inputs: pd.DataFrame, histories: tuple[History, ...]) -> list[str]:
+    """What the model will not know of the settings."""
+    notes = [
+        f'"{name}" is blank for {listed(cells.index[cells.isna()], most=5)}, and counts as unknown there.'
+        for name, cells in inputs.items()
+        if cells.isna().any()
+    ]
+    means = [own.temperature[1] for own in histories if own.temperature]
+    if means and np.ptp(means) > 30 and not any(map(is_temperature, inputs)):
+        notes.append(
+            f"The tests ran at {min(means):.0f} to {max(means):.0f} °C, but the temperature is not an input: its "
+            "column varies within a test. Give its nominal value, in a column of its own or in an index."
+        )
+    return notes
 
 
 def _with_elastic_range(axes: Axes, curves: list[Curve], options: CurveOptions, notes: list[str]) -> Axes:

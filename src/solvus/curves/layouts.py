@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -45,25 +46,36 @@ def from_table(table: pd.DataFrame, options: CurveOptions) -> Records:
         notes.append("No column names the specimens, so each run of rows with the same settings is one test.")
     else:
         names = as_labels(table[column])
+        if names.isna().all():
+            raise SolvusError(f'"{column}" is blank, so it cannot name the specimens.')
         if names.isna().any():
             notes.append(f'"{column}" is blank in {names.isna().sum()} rows; they belong to the specimen above them.')
-            names = names.ffill()
+            names = names.ffill().fillna("unnamed")
     table = table.drop(columns=column or [])
     table.attrs = {key: value for key, value in table.attrs.items() if key != "notes"}
     return Records({str(name): rows for name, rows in table.groupby(names, sort=False)}, notes, specimen=column)
 
 
 def from_file(path: Path, options: CurveOptions) -> Records:
-    """A workbook may also hold a sheet per specimen, with or without an index sheet."""
-    if not options.sheet and not options.specimen and len(sheets := sheet_names(path)) > 2:
+    """A workbook may hold a sheet per specimen, and its index as another sheet."""
+    sheets = sheet_names(path)
+    if not options.sheet and not options.specimen and len(sheets) > 2:
         records = _from_parts({name: (path, name) for name in sheets}, options)
         layouts = Counter(tuple(table) for table in records.tables.values())
         if layouts and max(layouts.values()) > 1:
             return records
     sheet = read_sheet(path, options.sheet, **options.reading)
     if not options.specimen and (tables := side_by_side(sheet)):
-        return Records(tables, [f"Read {len(tables)} specimens that stand side by side."])
-    return from_table(sheet.table, options)
+        records = Records(tables, [f"Read {len(tables)} specimens that stand side by side."])
+    else:
+        records = from_table(sheet.table, options)
+    has_settings = (next(iter(records.tables.values())).nunique() == 1).any()
+    for name in sheets if len(sheets) > 1 and not (has_settings or options.index or options.pattern) else []:
+        with suppress(SolvusError):  # a sheet of notes or charts
+            other = read_table(path, name, **options.reading)
+            if list(other) != list(sheet.table) and _adopt_index(records, other, name):
+                break
+    return records
 
 
 def from_folder(folder: Path, options: CurveOptions) -> Records:
@@ -128,6 +140,12 @@ def settings_in_names(pattern: str, names: Iterable[str]) -> pd.DataFrame:
     return table.assign(**{name: numbers[name] for name in columns if np.isfinite(numbers[name]).all()})
 
 
+def restarts(cells: pd.Series) -> pd.Series:
+    """The rows in which x returns to its start, as it does when another test begins."""
+    x = pd.to_numeric(cells, errors="coerce").abs()
+    return (x < 0.1 * x.shift()) & (x.shift() > 0.05 * x.max())
+
+
 def _from_parts(parts: dict[str, tuple[Path, str | None]], options: CurveOptions) -> Records:
     records, remarks = Records({}), Counter[str]()
     for name, (path, sheet_name) in tracked(parts.items(), "Reading", len(parts)):
@@ -164,11 +182,8 @@ def _specimen_column(table: pd.DataFrame, options: CurveOptions) -> str | None:
 
 
 def _names_from_settings(table: pd.DataFrame, inputs: list[str], along: str) -> pd.Series:
-    """A repeat begins where x returns to its start."""
     settings = table[[find_column(name, table) for name in inputs]].apply(as_labels).ffill().fillna("")
-    x = pd.to_numeric(table[find_column(along, table)], errors="coerce").abs()
-    restarts = (x < 0.1 * x.shift()) & (x.shift() > 0.05 * x.max())
-    begins = (settings != settings.shift()).any(axis=1) | restarts
+    begins = (settings != settings.shift()).any(axis=1) | restarts(table[find_column(along, table)])
     return "test " + begins.cumsum().astype(str)
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from solvus.arrays import Mask
+from solvus.arrays import Array
 from solvus.columns.cells import as_labels, holds_numbers, label_key
 from solvus.columns.matching import find_column
 from solvus.columns.roles import guess_roles
-from solvus.curves.layouts import Records, index_rows, settings_in_names
+from solvus.curves.layouts import Records, index_rows, restarts, settings_in_names
 from solvus.curves.options import SIZES, CurveOptions
+from solvus.curves.outcomes import status_columns, why_result
 from solvus.curves.quantities import (
     LOAD,
     MEGAPASCALS,
@@ -24,15 +25,12 @@ from solvus.curves.quantities import (
     says,
     unit_of,
 )
-from solvus.errors import SolvusError, listed, unknown
+from solvus.errors import SolvusError, listed
 from solvus.metallurgy.headers import split_header
 
-_STOPPED = r"^(stopped|run ?out|censored|interrupted|중단)$"
 _SIZE = "(area|diameter|width|thickness|length|height|breadth)"
 _DIMENSION = rf"^([abdhlw] ?[0o]?|(initial |specimen |gauge |gage )?{_SIZE})$"
 _FINAL_DIMENSION = rf"^([abdhlw] ?f|final {_SIZE})$"
-_YES = {"1", "true", "yes", "y", "x", "stopped", "runout", "run-out", "예", "중단"}
-_NO = {"0", "false", "no", "n", "-", "failed", "broken", "ruptured", "아니오", "파단"}
 
 
 def _named(pattern: str) -> Callable[[str], bool]:
@@ -90,16 +88,22 @@ def gather_settings(
     return settings.loc[:, ~settings.columns.duplicated()], offered
 
 
-def choose_inputs(settings: pd.DataFrame, offered: list[str], options: CurveOptions, notes: list[str]) -> list[str]:
+def choose_inputs(
+    settings: pd.DataFrame, offered: list[str], summary: dict[str, Array], options: CurveOptions, notes: list[str]
+) -> list[str]:
+    """`summary` holds numbers that were read off the curves, which no input may repeat."""
     if options.inputs:
         return list(dict.fromkeys(find_column(name, settings) for name in options.inputs))
-    taken = {options.group, stopped_column(settings, options), *(getattr(options, size) for size in SIZES)}
+    named = [options.group, *(getattr(options, size) for size in SIZES)]
+    taken = [find_column(name, settings) for name in named if isinstance(name, str)] + status_columns(settings, options)
     varied = [name for name in offered if name not in taken and as_labels(settings[name]).nunique(dropna=False) > 1]
     inputs = []
     for name, role in guess_roles(settings[varied].reset_index(drop=True)).items():
         is_shared = role.kind in ("source", "group", "alloy") and settings[name].nunique() <= len(settings) / 3
         if options.pattern and f"{{{name}}}" in options.pattern:
             inputs.append(name)
+        elif role.kind == "input" and (reason := why_result(settings[name], summary)):
+            notes.append(f'"{name}" is not an input: {reason}.')
         elif says(name, _FINAL_DIMENSION) or (says(name, _DIMENSION) and _is_one_size(settings[name])):
             notes.append(f'"{name}" is not an input: it looks like a measured dimension of the specimen.')
         elif twin := next((other for other in inputs if _same_two_levels(settings[name], settings[other])), None):
@@ -109,26 +113,6 @@ def choose_inputs(settings: pd.DataFrame, offered: list[str], options: CurveOpti
         else:
             notes.append(f'"{name}" is not an input: {role.reason}.')
     return inputs
-
-
-def stopped_column(settings: pd.DataFrame, options: CurveOptions) -> str | None:
-    if isinstance(options.stopped, bool):
-        return next((name for name in settings if says(name, _STOPPED)), None)
-    return next((name for name in settings if [label_key(name)] == list(map(label_key, options.stopped))), None)
-
-
-def marked_stopped(settings: pd.DataFrame, options: CurveOptions) -> Mask:
-    if options.stopped is True:
-        return np.ones(len(settings), dtype=bool)
-    if column := stopped_column(settings, options):
-        marks = as_labels(settings[column]).fillna("no").map(label_key)
-        if odd := sorted(set(marks) - _YES - _NO):
-            raise SolvusError(f'"{column}" marks stopped tests with yes or no, 1 or 0, but holds {listed(odd)}.')
-        return marks.isin(_YES).to_numpy()
-    for name in options.stopped or []:
-        if name not in settings.index and name not in options.exclude:
-            raise unknown("specimen or column", name, [*settings.index, *settings])
-    return settings.index.isin(options.stopped or [])
 
 
 def _from_index(index: pd.DataFrame, records: Records, options: CurveOptions) -> pd.DataFrame:
@@ -160,13 +144,25 @@ def _constant_columns(records: Records, options: CurveOptions, axes: tuple[str, 
         varying = [name for name, own in cells.items() if _changes(own)]
         if not varying:
             columns[header] = {name: next(iter(own.dropna()[:1]), np.nan) for name, own in cells.items()}
-        elif asked & _spellings(header) or (not options.inputs and not stated and len(varying) <= len(cells) / 5):
+        elif (
+            asked & _spellings(header)
+            or (not options.inputs and not stated and len(varying) <= len(cells) / 5)
+            or _joins_tests(records.tables[varying[0]], header, axes[0])
+        ):
             values = listed(as_labels(cells[varying[0]]).dropna().unique(), most=3)
             raise SolvusError(
                 f'The setting "{header}" varies within {listed(varying, most=5)} ({values}). A setting has one value '
                 "per test: correct it, give its nominal value, or give different tests different names."
             )
     return pd.DataFrame(columns, list(records.tables))
+
+
+def _joins_tests(table: pd.DataFrame, header: str, x: str) -> bool:
+    """The column changes only where x begins anew: several tests bear one name, as repeats 1, 2, 3 often do."""
+    if x not in table:
+        return False
+    steps = np.diff(pd.factorize(table[header].ffill().bfill())[0], prepend=0) != 0
+    return bool(restarts(table[x])[steps].all())
 
 
 def _spellings(header: str) -> set[str]:
