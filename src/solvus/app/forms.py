@@ -25,7 +25,10 @@ class StudyForm:
             "signals": (self._signals, self._more_for_signals),
         }[source.kind]
         main()
-        with ui.expansion("More options").props("dense header-class=more").bind_value(memory, "more"), box("fields"):
+        with (
+            ui.expansion("More options").props("dense :duration=0 header-class=more").bind_value(memory, "more"),
+            box("fields"),
+        ):
             more()
             self._as_text()
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from solvus.report.page import COLOURS, GREY, Figure, band, line, points
 _PER_ROW = 3
 _STEPS = 25
 _BEYOND = 0.15  # of an input's measured range
+# Each of these spares Plotly from measuring text or building drag handles at every move of a slider.
+_QUICK_AXIS = {"automargin": False, "ticklabeloverflow": "allow", "tickangle": 0, "fixedrange": True}
 
 
 class Inputs:
@@ -25,6 +28,7 @@ class Inputs:
         self.encoding, self.training = responses[0].encoding, np.vstack([own.training for own in responses])
         self._composition = composition_of(self.encoding, self.training)
         self.balance = self._composition.balance if self._composition else None
+        self.stops = cache(lambda place: slider_stops(self.training[:, place]))
         self.varied = [
             place for place, seen in enumerate(self.training.T) if len(np.unique(seen)) > 1 and place != self.balance
         ]
@@ -80,41 +84,55 @@ def profile_figure(response: Response, inputs: Inputs, setting: Array, places: S
     grids = [_grid(inputs, setting, place) for place in places]
     given = np.vstack([setting[None], *(inputs.along(setting, *pair) for pair in zip(places, grids, strict=True))])
     columns, reasons = response.columns(given)
-    predicted = pd.DataFrame(columns).assign(in_domain=reasons == "")
+    predicted = columns | {"in_domain": reasons == ""}
+    current = {name: values[:1] for name, values in predicted.items()}
     rows = math.ceil(len(places) / _PER_ROW)
     per_row = math.ceil(len(places) / rows)
-    layout: dict[str, Any] = {
-        "height": 430 if rows > 1 else 380, "margin": {"l": 60, "r": 10, "t": 30, "b": 45},
-        "grid": {"rows": rows, "columns": per_row, "pattern": "independent", "xgap": 0.08, "ygap": 0.3},
-    }  # fmt: skip
-    traces, tables, start = [], [], 1
+    layout: dict[str, Any] = {"height": 430 if rows > 1 else 380, "margin": {"l": 60, "r": 15, "t": 30, "b": 45}}
+    title = {"text": "Probability" if response.target.classes else response.name}
+    for row in range(rows):
+        layout[f"yaxis{_suffix(row)}"] = _QUICK_AXIS | {
+            "title": title, "nticks": 6, "domain": _share(rows - 1 - row, rows, 0.17),
+            "anchor": f"x{_suffix(row * per_row)}", "matches": "y" if row else None,
+        }  # fmt: skip
+    traces, names, values, start = [], [], [], 1
     for panel, (place, grid) in enumerate(zip(places, grids, strict=True)):
-        column, suffix = response.encoding.columns[place], str(panel + 1) if panel else ""
-        part, start = predicted[start : start + len(grid)], start + len(grid)
+        column, on = (
+            response.encoding.columns[place],
+            {"xaxis": f"x{_suffix(panel)}", "yaxis": f"y{_suffix(panel // per_row)}"},
+        )
+        part = {name: own[start : start + len(grid)] for name, own in predicted.items()}
+        start += len(grid)
         x, here = column.decode(grid), column.decode(setting[[place]])
         if column.categories:
-            x, here = np.array(column.categories), pd.Series(setting[[place]]).map(dict(enumerate(column.categories)))
-        drawn = _traces(response, x, part, here, predicted[:1], bool(column.categories))
-        traces += [
-            {**trace, "xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": trace["showlegend"] and not panel}
-            for trace in drawn
-        ]
-        layout[f"xaxis{suffix}"] = {"title": {"text": column.name}, "automargin": False}
-        layout[f"xaxis{suffix}"] |= _scale(column, grid, inputs.training[:, place])
-        layout[f"yaxis{suffix}"] = {"showticklabels": panel % per_row == 0, "automargin": False, "nticks": 6}
-        layout[f"yaxis{suffix}"] |= {"matches": "y"} if panel else {}
-        if panel % per_row == 0:
-            layout[f"yaxis{suffix}"]["title"] = {"text": "Probability" if response.target.classes else response.name}
-        tables.append(pd.concat([pd.DataFrame({"input": column.name, "value": x}, part.index), part], axis=1))
+            x = np.array(column.categories)
+            here = x[grid == setting[place]]
+        drawn = _traces(response, x, part, here, current, bool(column.categories))
+        traces += [trace | on | {"showlegend": trace["showlegend"] and not panel} for trace in drawn]
+        at = {"title": {"text": column.name}, "domain": _share(panel % per_row, per_row, 0.04), "anchor": on["yaxis"]}
+        layout[f"xaxis{_suffix(panel)}"] = _QUICK_AXIS | at | _scale(column, grid, inputs.training[:, place])
+        names += [column.name] * len(x)
+        values += x.tolist()
+    numbers = pd.DataFrame({"input": names, "value": values} | {name: own[1:] for name, own in predicted.items()})
     caption = "Each curve varies one input and holds the others. Dotted: outside the data."
-    return Figure(f"Response of {response.name}", traces, layout, pd.concat(tables), caption, wide=True)
+    return Figure(f"Response of {response.name}", traces, layout, numbers, caption, wide=True)
+
+
+def _suffix(place: int) -> str:
+    """Plotly's axes are x, x2, x3, ..."""
+    return str(place + 1) if place else ""
+
+
+def _share(place: int, count: int, gap: float) -> list[float]:
+    pitch = (1 + gap) / count
+    return [place * pitch, min(1.0, (place + 1) * pitch - gap)]
 
 
 def _traces(
-    response: Response, x: Array, part: pd.DataFrame, here: Any, current: pd.DataFrame, is_category: bool
+    response: Response, x: Array, part: dict[str, Array], here: Any, current: dict[str, Array], is_category: bool
 ) -> list[dict[str, Any]]:
     name, classes, traces = response.name, response.target.classes, []
-    series = dict(zip(part.columns[1:], classes, strict=False)) if classes else {name: ""}
+    series = dict(zip(response.target.probability_names, classes, strict=True)) if classes else {name: ""}
     for number, (column, label) in enumerate(series.items()):
         colour, y, inside = COLOURS[number % len(COLOURS)], part[column], part["in_domain"]
         if is_category:
@@ -125,14 +143,17 @@ def _traces(
             if not classes:
                 traces.append(band(x, part[f"{name} lower"], part[f"{name} upper"]))
             traces.append(line(x, y, line={"color": colour, "dash": "dot", "width": 1.5}))
-            traces.append(line(x, y.where(inside), label, line={"color": colour, "width": 3}))
+            traces.append(line(x, np.where(inside, y, np.nan), label, line={"color": colour, "width": 3}))
     look = {"color": "#1d2730" if current["in_domain"].all() else COLOURS[1], "size": 10, "opacity": 1}
-    return [*traces, points(np.repeat(here, len(series)), current[list(series)].iloc[0], marker=look, cliponaxis=False)]
+    return [
+        *traces,
+        points(np.repeat(here, len(series)), [current[name][0] for name in series], marker=look, cliponaxis=False),
+    ]
 
 
 def _scale(column: Column, grid: Array, seen: Array) -> dict[str, Any]:
     if column.categories:
-        return {"type": "category", "range": [-0.5, len(grid) - 0.5]}
+        return {"type": "category", "range": [-0.5, len(grid) - 0.5], "tickangle": "auto"}
     if grid[0] > 0 and _spans_decades(seen):
         return {"type": "log", "dtick": 1, "range": np.log10(grid[[0, -1]])}
     return {"type": "linear", "nticks": 5, "range": grid[[0, -1]]}
@@ -148,6 +169,6 @@ def _grid(inputs: Inputs, setting: Array, place: int) -> Array:
         np.nanmax(seen),
         *setting[[place]][~np.isnan(setting[[place]])],
     ]
-    stops = slider_stops(seen)
+    stops = inputs.stops(place)
     grid = np.union1d(stops[np.linspace(0, len(stops) - 1, _STEPS).astype(int)], marks)
     return grid[grid > 0] if _spans_decades(seen) and setting[place] > 0 else grid  # a log axis has no zero

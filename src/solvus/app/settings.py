@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from nicegui import ui
 
-from solvus.app.profiles import Inputs, slider_stops
+from solvus.app.profiles import Inputs
 from solvus.app.widgets import box, choice, hint, number
 from solvus.arrays import Array
 from solvus.columns.domain import outside_columns
@@ -36,7 +36,7 @@ class Settings:
 
     def _slider(self, place: int) -> None:
         seen, name = self.inputs.training[:, place], self.inputs.encoding.names[place]
-        stops = slider_stops(seen)
+        stops = self.inputs.stops(place)
 
         def stop_of(value: float | None) -> int | None:
             return None if value is None else int(np.abs(stops - value).argmin())

@@ -103,6 +103,6 @@ class _Data:
                 with card(title, tone):
                     bullets(lines[:_NOTES_IN_SIGHT])
                     if rest := lines[_NOTES_IN_SIGHT:]:
-                        with ui.expansion(f"{len(rest)} more").props("dense header-class=more"):
+                        with ui.expansion(f"{len(rest)} more").props("dense :duration=0 header-class=more"):
                             bullets(rest)
         show_blocks(found.blocks, self.source.simulated)
