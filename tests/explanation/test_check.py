@@ -44,3 +44,9 @@ def test_the_command_sums_up(cli, alloy_model, alloys):
     done = cli("check", "m.solvus", "new.csv")
     assert "of 5 inside the 90% interval" in done.err
     assert pd.read_csv(io.StringIO(done.out))["measured"].tolist() == alloys["HV"][:5].tolist()
+
+
+def test_a_bound_is_no_measurement(alloy_model, alloys, caplog):
+    lines = solvus.check(alloy_model, alloys[:3].assign(HV=["100", ">50", "<500"]))
+    assert lines["row"].tolist() == [1]
+    assert "is a bound" in caplog.text

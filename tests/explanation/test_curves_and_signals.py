@@ -52,6 +52,18 @@ def test_measured_points_and_properties_are_checked(curves):
     assert line.accuracy > 0.98
 
 
+def test_a_point_needs_a_place_on_the_curve(curves):
+    points = flow_curve(175, 200)[10:13]
+    lines = solvus.check(curves, points.assign(**{curves.x: [points[curves.x].iloc[0], np.nan, -1]}))
+    assert lines["row"].tolist() == [1, 3]
+    assert lines["in_domain"].tolist() == [True, False]
+
+
+def test_runs_are_suggested_for_a_property(curves):
+    runs = solvus.suggest(curves, maximize="peak", n=2, expected=True)
+    np.testing.assert_allclose(runs["expected peak (MPa)"], curves.properties(runs)["peak (MPa)"])
+
+
 def test_signals_are_explained_by_feature_and_by_sensor(tmp_path):
     rng, rows = np.random.default_rng(0), []
     for number in range(12):

@@ -155,3 +155,73 @@ def test_candidates_may_be_formulas_with_ids():
     data = alloys.assign(HV=120 + 200 * shares).iloc[:8]
     runs = solvus.suggest(data, maximize="HV", candidates=alloys.iloc[8:], n=1)
     assert runs["Specimen ID"].item() >= 15
+
+
+@pytest.mark.parametrize("measured", [0, 12])
+def test_rows_without_a_result_are_under_way(measured):
+    data = welds(measured)
+    first = solvus.suggest(data, maximize=STRENGTH, bounds=RANGES)
+    second = solvus.suggest(pd.concat([data, first]), maximize=STRENGTH, bounds=RANGES)
+    assert not pd.concat([first, second]).duplicated().any()
+
+
+def test_rows_without_a_result_may_be_the_candidates(grid):
+    table = pd.concat([welds(12), grid[::2]])
+    expected = solvus.suggest(welds(12), maximize=STRENGTH, candidates=grid[::2])
+    runs = solvus.suggest(table, maximize=STRENGTH, candidates=table[table[STRENGTH].isna()])
+    assert list(runs.index) == list(expected.index)
+
+
+def test_a_measured_candidate_is_not_repeated_while_others_are_open(grid):
+    data = measure(grid[::2])
+    runs = solvus.suggest(data, match={STRENGTH: data[STRENGTH].max()}, candidates=grid, explore=0)
+    assert runs.index.intersection(data.index).empty
+
+
+def test_a_blank_keeps_no_bounds(grid):
+    gaps = grid.assign(**{POWER: grid[POWER].mask(np.arange(len(grid)) % 2 == 0)})
+    runs = solvus.suggest(welds(12), maximize=STRENGTH, candidates=gaps, bounds={POWER: (900, 1700)}, n=8)
+    assert runs[POWER].between(900, 1700).all()
+
+
+def test_an_empty_row_is_no_candidate(grid):
+    with pytest.raises(solvus.SolvusError, match="only 2 of the 3"):
+        solvus.suggest(welds(12), maximize=STRENGTH, candidates=grid.reindex(["c0", "none", "c50"]), n=3)
+
+
+def test_a_constraint_on_a_result_that_never_varied_waits(grid, caplog):
+    runs = solvus.suggest(welds(12).assign(Cracked="no"), STRENGTH, candidates=grid, where="[P(Cracked=yes)] < 0.1")
+    assert list(runs.index) == list(solvus.suggest(welds(12), STRENGTH, candidates=grid).index)
+    assert "is not applied" in caplog.text
+
+
+def test_a_short_list_keeps_a_category_that_differs_in_each_row():
+    gases = {"Ar": 0, "He": 0, "N2": 500, "CO2": 0}
+    data = welds(40).assign(Gas=list(gases) * 10)
+    data[STRENGTH] += data["Gas"].map(gases)
+    listed = pd.DataFrame({POWER: 1500, SPEED: 60, "Gas": list(gases)})
+    assert solvus.suggest(data, STRENGTH, candidates=listed, n=1, explore=0)["Gas"].item() == "N2"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_grid_that_counts_is_not_taken_for_row_numbers(order):
+    data = pd.DataFrame({"x": range(10), "y": np.arange(10.0)})
+    listed = pd.DataFrame({"x": range(10, 20)[::order]})
+    assert solvus.suggest(data, "y", candidates=listed, n=1)["x"].item() == 19
+
+
+def test_a_setting_that_the_candidates_lack_is_named(grid, caplog):
+    solvus.suggest(welds(12), STRENGTH, candidates=grid[[POWER]])
+    assert f'no account of "{SPEED}"' in caplog.text
+
+
+def test_a_first_run_sheet_has_a_column_for_each_result_that_the_goals_read(cli):
+    goals = ["--maximize", "P(Cracked = no)", "--maximize", "Depth / Power", "--minimize", "Power"]
+    printed = cli("suggest", *goals, "--bounds", f"{POWER}=500:2500").out
+    assert printed.splitlines()[0] == f"{POWER},Cracked,Depth"
+
+
+def test_the_command_takes_the_options_for_reading(cli, tmp_path):
+    welds(12).to_csv(tmp_path / "bare.csv", index=False, header=False)
+    printed = cli("suggest", tmp_path / "bare.csv", "--names", "a,b,c", "--maximize", "c").out
+    assert printed.splitlines()[0] == "a,b,c"

@@ -1,5 +1,6 @@
 """New measurements against what the model predicted for them."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -8,29 +9,33 @@ import pandas as pd
 from solvus.api.inputs import TableLike, as_table
 from solvus.api.loading import as_model
 from solvus.api.model import Model
-from solvus.columns.cells import as_labels, as_numbers
+from solvus.columns.cells import as_labels, as_numbers, bounds
 from solvus.columns.matching import matched_columns
 from solvus.columns.target import Target
 from solvus.errors import SolvusError, listed
+from solvus.formats.places import numbered
 from solvus.formats.writing import PathLike
 from solvus.learning.intervals import DEFAULT_LEVEL
 from solvus.report.wording import amount
 
+log = logging.getLogger("solvus")
 _SURPRISING = 0.05
 
 
 def check(model: Model | PathLike, measured: TableLike, level: float = DEFAULT_LEVEL) -> pd.DataFrame:
     """A line per measurement: its prediction and interval, the error, the accuracy, and whether it lies inside.
 
-    Accuracy is 1 - |error| / measured. A class is "inside" when it is the one called. Rows count from 1, and blank
-    measurements are passed over. For curves, `measured` has the settings beside properties or beside points.
+    Accuracy is 1 - |error| / measured. A class is "inside" when it is the one called. Rows count from 1. Blanks
+    and bounds are passed over. For curves, `measured` has the settings beside properties or beside points.
     """
     loaded, table = as_model(model), as_table(measured)
     targets = {name: response.target for name, response in loaded.responses.items()}
     wanted = [*targets, *([loaded.y] if loaded.kind == "curves" else [])]
     inputs = [name for name in getattr(loaded, "inputs", []) if name in table]
     found = matched_columns(table.drop(columns=inputs), wanted, optional=wanted)
-    filled = {name: cells[as_labels(cells).notna()] for name, cells in found.items() if as_labels(cells).notna().any()}
+    if loaded.kind == "curves" and loaded.y in found and loaded.y not in targets:
+        found[loaded.y] = found[loaded.y][as_labels(matched_columns(table, [loaded.x])[loaded.x]).notna()]
+    filled = {name: values for name, cells in found.items() if len(values := _measured(cells))}
     if not filled:
         raise SolvusError(f"The table has no measured value of {listed(wanted)} to check.")
     used = table[table.index.isin(np.concatenate([cells.index for cells in filled.values()]))]
@@ -70,6 +75,14 @@ def check_verdict(lines: pd.DataFrame, level: float = DEFAULT_LEVEL) -> list[str
     return sentences
 
 
+def _measured(cells: pd.Series) -> pd.Series:
+    """A run-out such as ">1000" is no value to take an error from."""
+    if (limited := bounds(cells)).any():
+        rows = numbered("row", (cells.index[limited] + 1).tolist())
+        log.warning(f'"{cells.name}" is a bound, not a value, in {rows}, so it is not checked there.')
+    return cells[as_labels(cells).notna() & ~limited]
+
+
 def _lines(name: str, target: Target | None, cells: pd.Series, predicted: pd.DataFrame) -> pd.DataFrame:
     lines = pd.DataFrame({"row": cells.index + 1, "target": name, "measured": cells, "predicted": predicted[name]})
     if target and target.classes:
@@ -91,7 +104,7 @@ def _lines(name: str, target: Target | None, cells: pd.Series, predicted: pd.Dat
 
 
 def _at_points(model: Any, points: pd.DataFrame, level: float) -> pd.DataFrame:
-    """Each point's curve at the point's x. Past the predicted end, a curve keeps its last value and is outside."""
+    """Each point's curve at the point's x. Beyond either end, a curve keeps its value there and is outside."""
     x = as_numbers(matched_columns(points, [model.x])[model.x])
     given = np.nan_to_num(model.fit.encoding.encode(points), nan=np.inf)
     _, first, setting = np.unique(given, return_index=True, return_inverse=True, axis=0)
@@ -102,6 +115,6 @@ def _at_points(model: Any, points: pd.DataFrame, level: float) -> pd.DataFrame:
             name: np.interp(x[own], curve[model.x], curve[name])
             for name in (model.y, f"{model.y} lower", f"{model.y} upper")
         }
-        in_domain = curve["in_domain"].all() & (x[own] <= curve[model.x].max())
+        in_domain = curve["in_domain"].all() & (x[own] >= curve[model.x].min()) & (x[own] <= curve[model.x].max())
         parts.append(pd.DataFrame(values | {"in_domain": in_domain}, points.index[own]))
     return pd.concat(parts).loc[points.index]

@@ -63,11 +63,16 @@ def goals_of(options: GoalOptions, known: Iterable[str]) -> list[Goal]:
     return goals
 
 
+def is_formula(text: str) -> bool:
+    """Of a goal that is no known name: whether it is a formula rather than a misspelling."""
+    return any(sign in text for sign in ("+", "*", "/", "[", " - "))
+
+
 def _goal(text: str, kind: Any, known: list[str], *wanted: float) -> Goal:
     with contextlib.suppress(SolvusError):
         name = full_name(text, known)
         return Goal(name, kind, Formula(name, (name,), parse("x").tree), *wanted)
-    if not any(sign in text for sign in "+*/[") and " - " not in text:
+    if not is_formula(text):
         raise unknown("target", text, known)
     formula = formula_over(text, known)
     if formula.is_condition or not formula.names:

@@ -28,6 +28,10 @@ class GoalOptions(Options):
     minimize: Names = []
     match: dict[str, float | tuple[float, float]] = {}  # a value, or the range to land in
 
+    @property
+    def goal_texts(self) -> list[str]:
+        return [*self.maximize, *self.minimize, *self.match]
+
 
 class DesignOptions(SpaceOptions, GoalOptions):
     n: int | None = Field(default=None, ge=1, le=500)

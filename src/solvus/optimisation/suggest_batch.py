@@ -90,7 +90,7 @@ def _ranked(
     behind = weights * (losses - best) / np.where(middle > best, middle - best, 1)
     violation = np.where(judged.chance >= FAIR_CHANCE, 0, judged.violation)
     least = remoteness * min(np.quantile(distance[violation == violation.min()], 0.99), reach / 2)
-    is_misplaced = (distance < least) | (distance > reach)
+    is_misplaced = (distance < max(least, _SAME)) | (distance > reach)
     return np.lexsort((behind.max(axis=1) + 0.05 * behind.sum(axis=1), is_misplaced, violation, is_close))
 
 

@@ -22,7 +22,13 @@ def allowed_rows(space: RecipeSpace, given: Array, options: SpaceOptions) -> Mas
     variables = tuple(
         own if own.name in stated else replace(own, low=-_ANY, high=_ANY, choices=()) for own in space.variables
     )
-    return replace(space, variables=variables).allows(given)
+    # A blank keeps no bounds, unless it stands for an addition that is left out or a step that is skipped.
+    is_unknown = np.isnan(given)
+    for step in space.optional:
+        is_unknown[np.ix_(step.skipped(given), step.places)] = False
+    ranged = [own.name in stated and not own.choices and own.absent is None for own in variables]
+    is_stated = ~is_unknown[:, ranged].any(axis=1) & ~is_unknown.all(axis=1)
+    return replace(space, variables=variables).allows(given) & is_stated
 
 
 def as_few_additions_as_measured(space: RecipeSpace, training: Array) -> RecipeSpace:

@@ -34,6 +34,10 @@ def suggest(
     seed: arg.Seed = 0,
     sheet: arg.Sheet = None,
     encoding: arg.Encoding = None,
+    names: arg.Names = None,
+    missing: arg.Missing = None,
+    decimal: arg.Decimal = None,
+    header: arg.Header = None,
     output: arg.Output = None,
     overwrite: arg.Overwrite = False,
     as_json: arg.Json = False,
@@ -44,7 +48,8 @@ def suggest(
     from solvus.report.wording import shown
 
     check_output(output, overwrite)
-    table = read_table(data, **arg.given(sheet=sheet, encoding=encoding)) if data and not is_model_file(data) else None
+    reading = arg.reading(sheet, encoding, names, missing, decimal, header)
+    table = read_table(data, **reading) if data and not is_model_file(data) else None
     options = recipe.goal_options(maximize, minimize, match)
     options |= recipe.space_options(bounds, choices, fixed, steps, balance, max_additions, where)
     options |= {"inputs": arg.names(inputs, [] if table is None else list(table)), "explore": explore, "seed": seed}
