@@ -121,6 +121,7 @@ def test_a_gleeble_folder_reads_as_it_is(shared):
     assert len(family.curves) == 40
     assert family.stopped.all()
     assert all(abs(x[0]) < 0.05 and 1.3 < x[-1] < 2.2 for x, _ in family.curves)
+    assert all(own.temperature[0] > 200 for own in family.histories if own.temperature)  # none of the heating is left
 
 
 def test_a_workbook_with_the_index_on_its_second_sheet(tensile_tests, tmp_path):

@@ -86,3 +86,16 @@ def test_rows_in_any_order_give_the_same_curve(tension):
 def test_a_record_that_is_no_curve_says_why(x, y, reason):
     with pytest.raises(UnusableError, match=reason):
         prepare(np.array(x, dtype=float), np.array(y, dtype=float), "other")
+
+
+def test_heating_under_a_growing_preload_is_cut(tension):
+    strain, stress = (values[4:] for values in tension())
+    x = np.concatenate([np.linspace(0, -0.01, 1000), np.full(500, strain[0]), strain])
+    y = np.concatenate([np.linspace(10, stress[0], 1000), np.full(500, stress[0]), stress])
+    assert 1499 <= prepare(x, y, KIND).rows[0] <= 1501
+
+
+def test_a_soft_metal_that_is_pulled_slowly_through_its_yield_keeps_it():
+    strain = np.append(np.linspace(0, 0.01, 2000), np.linspace(0.012, 0.4, 300))
+    stress = np.minimum(110e3 * strain, 30 + 450 * strain)
+    assert prepare(strain, stress, KIND).rows[0] == 0

@@ -21,14 +21,13 @@ from solvus.curves.quantities import (
     find_roles,
     guess_kind,
     guess_measure,
-    is_temperature,
     is_travel,
     kelvin,
     per_second,
     says,
     unit_of,
 )
-from solvus.curves.settings import choose_axes, choose_inputs, gather_settings
+from solvus.curves.settings import choose_axes, choose_inputs, gather_settings, unknown_settings
 from solvus.errors import SolvusError, listed, unknown
 
 _PER_STRAIN = {"%": 100.0, "pct": 100.0, "mm/m": 1e3, "μm/m": 1e6, "με": 1e6}
@@ -95,7 +94,7 @@ def make_family(records: Records, index: pd.DataFrame | None, options: CurveOpti
         history_of(table, *reading, one, file_axes, curve[0] / axes.per_strain if axes.has_stress else None)
         for table, reading, one, curve in zip(records.tables.values(), readings, prepared, curves, strict=True)
     )
-    notes += _gaps(settings[inputs], histories)
+    notes += unknown_settings(settings[inputs], histories)
     chosen = options.model_copy(
         update={"x": x, "y": y, "inputs": inputs, "specimen": records.specimen or options.specimen}
     )
@@ -176,22 +175,6 @@ def _require_one_strain_unit(axes: Axes, curves: list[Curve], names: pd.Index) -
             f'"{axes.x}" seems to be in percent in {listed(names[far])}, and not in the other tests. Correct or '
             f'exclude them. If the values are right, name the column "{axes.x} (mm/mm)".'
         )
-
-
-def _gaps(inputs: pd.DataFrame, histories: tuple[History, ...]) -> list[str]:
-    """What the model will not know of the settings."""
-    notes = [
-        f'"{name}" is blank for {listed(cells.index[cells.isna()], most=5)}, and counts as unknown there.'
-        for name, cells in inputs.items()
-        if cells.isna().any()
-    ]
-    means = [own.temperature[1] for own in histories if own.temperature]
-    if means and np.ptp(means) > 30 and not any(map(is_temperature, inputs)):
-        notes.append(
-            f"The tests ran at {min(means):.0f} to {max(means):.0f} °C, but the temperature is not an input: its "
-            "column varies within a test. Give its nominal value, in a column of its own or in an index."
-        )
-    return notes
 
 
 def _with_elastic_range(axes: Axes, curves: list[Curve], options: CurveOptions, notes: list[str]) -> Axes:

@@ -115,9 +115,19 @@ def _loading_start(x: Array, y: Array) -> int:
     half = int(np.argmax(y >= 0.5 * y.max()))
     if half < 5:
         return 0
-    start = int(np.flatnonzero(y[:half] <= max(np.quantile(y[:half], 0.05), 0) + 0.02 * y.max())[-1])
+    start = int(np.flatnonzero(y[:half] <= max(_idle_load(x[:half], y[:half], y.max()), 0) + 0.02 * y.max())[-1])
     idled = start > max(half - start, 5) or np.ptp(x[: start + 1]) > abs(x[half] - x[start])
     return start if idled else 0
+
+
+def _idle_load(x: Array, y: Array, peak: float) -> float:
+    """What the specimen carries before the test proper, from the readings up to half the peak."""
+    least, late = float(np.quantile(y, 0.05)), y[int(0.8 * len(y)) :]
+    if np.mean(np.diff(x[np.linspace(0, 0.9 * len(x), 20).astype(int)]) > 0) >= 0.8:
+        return min(least, float(np.median(y[:3])))  # slack carries no more than at first; a soft metal has yielded
+    preload = float(np.median(late))  # it grows as a specimen is heated, and then stands
+    stands = len(late) >= 10 and np.mean(np.abs(late - preload) < 0.01 * peak) > 0.6
+    return preload if stands and preload < 0.25 * peak else least
 
 
 def _fracture(x: Array, y: Array) -> int:

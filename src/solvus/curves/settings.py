@@ -10,6 +10,7 @@ from solvus.arrays import Array
 from solvus.columns.cells import as_labels, holds_numbers, label_key
 from solvus.columns.matching import find_column
 from solvus.columns.roles import guess_roles
+from solvus.curves.history import History
 from solvus.curves.layouts import Records, index_rows, restarts, settings_in_names
 from solvus.curves.options import SIZES, CurveOptions
 from solvus.curves.outcomes import status_columns, why_result
@@ -113,6 +114,22 @@ def choose_inputs(
         else:
             notes.append(f'"{name}" is not an input: {role.reason}.')
     return inputs
+
+
+def unknown_settings(inputs: pd.DataFrame, histories: tuple[History, ...]) -> list[str]:
+    """Notes on what the model will not know."""
+    notes = [
+        f'"{name}" is blank for {listed(cells.index[cells.isna()], most=5)}, and counts as unknown there.'
+        for name, cells in inputs.items()
+        if cells.isna().any()
+    ]
+    means = [own.temperature[1] for own in histories if own.temperature]
+    if means and np.ptp(means) > 30 and not any(map(is_temperature, inputs)):
+        notes.append(
+            f"The tests ran at {min(means):.0f} to {max(means):.0f} °C, but the temperature is not an input: its "
+            "column varies within a test. Give its nominal value, in a column of its own or in an index."
+        )
+    return notes
 
 
 def _from_index(index: pd.DataFrame, records: Records, options: CurveOptions) -> pd.DataFrame:

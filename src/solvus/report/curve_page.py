@@ -11,6 +11,7 @@ from solvus.report.curve_figures import curves_by_setting, held_out_figures
 from solvus.report.curve_records import record_section
 from solvus.report.curve_verdict import curve_verdict
 from solvus.report.page import Figure, Page, Section, Table, axes
+from solvus.report.response_figures import scale_of
 from solvus.report.searches import search_sections
 from solvus.report.selector import selectable
 
@@ -35,7 +36,7 @@ def curve_page(fit: CurveFit) -> Page:
 def training_times(board: pd.DataFrame) -> Figure:
     numbers = board.loc[board["seconds"] > 0, ["model", "seconds"]].sort_values("seconds")
     trace = {"type": "bar", "orientation": "h", "x": numbers["seconds"], "y": numbers["model"]}
-    layout = axes("Seconds for one fit", "", xaxis={"type": "log"}, height=120 + 24 * len(numbers))
+    layout = axes("Seconds for one fit", "", xaxis=scale_of(numbers["seconds"]), height=120 + 24 * len(numbers))
     return Figure("Training times", [trace], layout, numbers, wide=True)
 
 

@@ -9,6 +9,7 @@ from solvus.arrays import Array
 from solvus.curves.history import History
 from solvus.curves.result import CurveFit
 from solvus.report.page import COLOURS, GREY, Figure, Section, Table, axes, guide, line, points
+from solvus.report.response_figures import scale_of
 from solvus.report.selector import selectable
 
 _STEPS = {
@@ -21,7 +22,8 @@ _MOST_SHOWN = 80
 def record_section(fit: CurveFit) -> Section:
     changes = pd.DataFrame([{"readings": own.readings, **own.changes} for own in fit.histories]).fillna(0).astype(int)
     done = [
-        f"{changes[step].sum():,} readings of {np.count_nonzero(changes[step])} curves {what} (step \"{step}\")."
+        f'Readings that {what} (step "{step}"): {changes[step].sum():,}, in {np.count_nonzero(changes[step])} of '
+        f"{len(changes)} curves."
         for step, what in _STEPS.items() if step in changes
     ]  # fmt: skip
     cut = np.array([np.mean(~own.kept) for own in fit.histories])
@@ -54,19 +56,17 @@ def _nominal(fit: CurveFit) -> list[Figure]:
     if "temperature" in fit.context.roles and np.isfinite(mean).any():
         spread = {"error_y": {"array": most - mean, "arrayminus": mean - least, "thickness": 1, "width": 2}}
         caption = "The mean along each curve; the bar spans the least and the most."
-        figures.append(_against_nominal(fit, "temperature (°C)", kelvin - 273.15, mean, caption, "linear", **spread))
+        figures.append(_against_nominal(fit, "temperature (°C)", kelvin - 273.15, mean, caption, **spread))
     if "strain rate" in fit.context.roles and np.isfinite(rates).any():
-        figures.append(
-            _against_nominal(fit, "strain rate (1/s)", rate, rates, "The mean over the last four fifths.", "log")
-        )
+        figures.append(_against_nominal(fit, "strain rate (1/s)", rate, rates, "The mean over the last four fifths."))
     return figures
 
 
-def _against_nominal(
-    fit: CurveFit, name: str, nominal: Array, measured: Array, caption: str, scale: str, **look: Any
-) -> Figure:
+def _against_nominal(fit: CurveFit, name: str, nominal: Array, measured: Array, caption: str, **look: Any) -> Figure:
     span = [nominal.min(), nominal.max()]
     traces = [points(nominal, measured, hovertext=fit.names, **look), guide(span, span)]
-    layout = axes(f"Nominal {name}", f"Measured {name}", xaxis={"type": scale}, yaxis={"type": scale})
+    layout = axes(
+        f"Nominal {name}", f"Measured {name}", xaxis=scale_of(pd.Series(nominal)), yaxis=scale_of(pd.Series(nominal))
+    )
     numbers = pd.DataFrame({"specimen": fit.names, "nominal": nominal, "measured": measured})
     return Figure(f"Measured against nominal {name}", traces, layout, numbers, caption)
