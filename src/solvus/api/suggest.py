@@ -156,9 +156,8 @@ def _open_rows(space: RecipeSpace, offered: Array, under_way: Array, asked: Sugg
     rows = np.flatnonzero(is_open & allowed_rows(space, offered, asked) if is_listed else is_open)
     if len(rows) < asked.n:
         among = f"of the {len(offered)} candidates" if is_listed else "different recipes"
-        raise SolvusError(
-            f"{asked.n} runs were asked for, but only {len(rows)} {among} are allowed and not yet planned."
-        )
+        cause = f"{asked.n} runs were asked for, but only {len(rows)} {among} are allowed and not yet planned."
+        raise SolvusError(" ".join([cause, *(() if is_listed else space.notes)]))
     return rows
 
 

@@ -105,4 +105,5 @@ def conflict(space: RecipeSpace, rules: Sequence[str], more: str = "") -> Solvus
     limits = [f"{name} at {space.described(place)}" for place, name in enumerate(space.encoding.names) if name in read]
     limits += [f"at most {space.max_additions} additions"] * (space.max_additions is not None)
     cause = f"the constraints {listed(rules)} conflict" if len(rules) > 1 else f"{listed(rules)} cannot be met"
-    return SolvusError(f"No recipe was found: {cause}{' with ' * bool(limits)}{', '.join(limits)}. {more}".strip())
+    found = f"No recipe was found: {cause}{' with ' * bool(limits)}{', '.join(limits)}."
+    return SolvusError(" ".join(filter(None, [found, more, *space.notes])))
