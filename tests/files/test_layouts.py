@@ -129,7 +129,7 @@ def test_merged_cells_and_bands(workbook):
         "Alloy", "Mg (wt%)", "Si (wt%)", "Solution Temp (°C)", "Solution Time (min)", "Ageing Temp (°C)",
         "Ageing Time (h)", "HV",
     ]  # fmt: skip
-    assert table["Alloy"].tolist() == ["A", "A"] and "1 error cell" in " ".join(table.attrs["notes"])
+    assert table["Alloy"].tolist() == ["A", "A"] and "#DIV/0!" in " ".join(table.attrs["notes"])
 
 
 def test_the_sheet_with_the_data_is_found_and_twins_are_not_guessed(workbook):

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from solvus.errors import SolvusError
+from solvus.formats.limits import within
 from solvus.formats.writing import PathLike, write_bytes
 
 FORMAT = 1
 MAX_UNPACKED = 2 * 2**30
+MAX_MANIFEST = 2**27
+MAX_NODES = 5_000_000  # lists and mappings, each of which takes far more memory than its few bytes of text
 _MANIFEST = "model.json"
 
 
@@ -38,15 +41,16 @@ def read_archive(path: PathLike) -> tuple[str, Any]:
     """The kind of model, and its tree."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-                raise SolvusError(f'"{path}" unpacks to more than {MAX_UNPACKED // 2**30} GB, which no model does.')
-            text = archive.read(_MANIFEST)
+            within(sum(member.file_size for member in archive.infolist()), MAX_UNPACKED, f'"{path}"', "bytes unpacked")
+            within(archive.getinfo(_MANIFEST).file_size, MAX_MANIFEST, f'"{path}"', f"bytes in {_MANIFEST}")
+            text = _unpacked(archive, _MANIFEST)
+            within(text.count(b"[") + text.count(b"{"), MAX_NODES, f'"{path}"', "parts")
             if (version := json.loads(text)["format"]) > FORMAT:
                 raise SolvusError(
                     f'"{path}" was saved by a newer Solvus (format {version}; this one reads up to {FORMAT}). '
                     "Upgrade Solvus to open it."
                 )
-            arrays = {name: _array(archive.read(name)) for name in archive.namelist() if name.endswith(".npy")}
+            arrays = {name: _array(_unpacked(archive, name)) for name in archive.namelist() if name.endswith(".npy")}
         manifest = json.loads(text, object_hook=lambda node: _resolved(node, arrays))
         return manifest["kind"], manifest["content"]
     except SolvusError:
@@ -59,6 +63,15 @@ def read_archive(path: PathLike) -> tuple[str, Any]:
 
 def damaged(path: PathLike, error: Exception) -> SolvusError:
     return SolvusError(f'"{path}" is damaged, or is not a Solvus model ({type(error).__name__}: {str(error)[:200]}).')
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the stated size, which may be false. Other kinds of compression cannot be stopped there."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("unknown compression")
+    with archive.open(member) as content:
+        return content.read(member.file_size)
 
 
 def _array(content: bytes) -> np.ndarray:

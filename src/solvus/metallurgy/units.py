@@ -22,9 +22,11 @@ _SPELLINGS = {
     "MPa": r"(?i:mpa)",
     "GPa": r"(?i:gpa)",
     "ksi": r"(?i:ksi)",
+    "kgf/mm**2": r"kgf? ?/ ?mm\^?2",  # older tables leave the f out
+    "inch/minute": r"(?i:ipm)",
     "kN": r"(?i:kn)",
     "kW": r"(?i:kw)",
-    "1/minute": r"(?i:rpm)",  # pint would put 2π between rpm and Hz
+    "1/minute": r"(?i:rpm|r(ev)? ?/ ?min)",  # pint would put 2π between rpm and Hz
     "HV": r"(?i:hv[\d. ]*|vhn)",
     "%": r"(?i:pct|percent)",
     "wt%": r"(?i:%? ?(wt|weight|mass|w|중량|질량)[ ./,]*(%|pct|percent)?)(?<![wW])",
