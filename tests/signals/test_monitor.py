@@ -13,10 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import solvus
+from solvus.formats.recordings import Recording, Waveform
 from solvus.signals.live import follow
 
 
@@ -82,6 +84,9 @@ def test_a_short_defect_in_a_long_weld_is_not_averaged_away(heard, lab):
         (lambda x: x * 0, {}, "mic is dead"),
         (lambda x: x * 0.01, {}, "mic is dead"),
         (lambda x: np.where(np.arange(len(x)) > 4000, 0.2, x), {}, "mic is dead"),
+        (lambda x: np.where(np.arange(len(x)) // 300 == 8, 0, x), {}, "mic is dead in part"),
+        (lambda x: np.where(np.arange(len(x)) == 5000, 9.9e37, x), {}, "mic is out of range"),
+        (lambda x: Waveform("a", x, None), {"rates": {"mic": 7000}}, "sampled at 7 kHz"),
         (lambda x: x.clip(-0.11, 0.11), {}, "mic is clipped"),
         (lambda x: np.where(np.arange(len(x)) // 500 == 5, np.nan, x), {}, "mic has missing data"),
         (lambda x: x, {"rates": {"mic": 7000}}, "sampled at 7 kHz, and the model learned from 8 kHz"),
@@ -96,6 +101,55 @@ def test_what_cannot_be_judged_gets_no_verdict(heard, lab, spoil, options, reaso
     assert judged(heard, values)[1]["verdict"] == "OK"
     _, part = judged(heard, spoil(values), **options)
     assert (part["verdict"], part["state"]) == ("no verdict", None) and reason in part["reason"]
+
+
+def test_dead_training_runs_do_not_make_a_dead_sensor_normal(sounds, lab, tmp_path):
+    dead = [lab.write_sound(tmp_path / f"{number}.wav", np.zeros(8000 + number)) for number in range(3)]
+    runs = pd.concat([sounds[:8], pd.DataFrame({"mic": dead, "state": "ok"})], ignore_index=True)
+    model = solvus.fit_signals(runs, "state", window=0.25, effort="quick")
+    assert judged(model, np.zeros(8000))[1]["reason"] == "mic is dead"
+    assert model.fit.run_count == 8
+
+
+def test_a_sensor_that_dies_is_not_taken_for_the_pause_that_every_run_has(lab, tmp_path):
+    def run(seed, until=2.0):
+        times = np.arange(2 * lab.rate) / lab.rate
+        return lab.sound(seed) * np.where((times >= 0.25) & (times < until), 1, 0.01)
+
+    model = solvus.fit_signals({"mic": [lab.write_sound(tmp_path / f"{n}.wav", run(n)) for n in range(8)]}, window=0.25)
+    assert judged(model, run(9))[1]["verdict"] == "OK"
+    assert judged(model, run(9, until=1))[1]["reason"] == "mic is dead in 62% of the run"
+
+
+@pytest.mark.parametrize("kind", ["int16", "int32"])
+def test_integers_from_a_sound_card_give_the_numbers_of_their_file(lab, tmp_path, kind):
+    paths = [tmp_path / f"{number}.wav" for number in range(5)]
+    for number, path in enumerate(paths):
+        soundfile.write(path, lab.sound(number, seconds=1), lab.rate, "PCM_16")
+    model = solvus.fit_signals({"mic": list(map(str, paths[1:]))}, window=0.25)
+    assert judged(model, soundfile.read(paths[0], dtype=kind)[0])[0] == list(model.monitor().replay({"mic": paths[0]}))
+
+
+def test_a_slow_spectrometer_is_noticed_in_windows_of_few_spectra(welds):
+    runs = solvus.read_table(welds)
+    model = solvus.fit_signals(runs[runs["state"] == "OK"], sensors=["light"], window=0.06)
+    (light,) = solvus.read_recording(files_of(welds, 0)["light"]).channels.values()
+    for rate, reason in ((50, ""), (35, "light has 35 spectra per second, and the model learned from 50")):
+        monitor = model.monitor(rates={"light": rate})
+        monitor.push("light", light.values)
+        assert monitor.part()["reason"] == reason
+
+
+def test_a_file_that_breaks_off_with_an_error_clears_no_part(heard, lab, monkeypatch):
+    def blocks(path, rate):
+        yield Recording.of([Waveform("channel 1", lab.sound(1, seconds=1), lab.rate)])
+        raise solvus.SolvusError("It is damaged.")
+
+    monkeypatch.setattr("solvus.formats.recordings.read_blocks", blocks)
+    monitor = heard.monitor()
+    with pytest.raises(solvus.SolvusError):
+        list(monitor.replay({"mic": "a.wav"}))
+    assert (monitor.part()["verdict"], monitor.part()["reason"]) == ("no verdict", "It is damaged.")
 
 
 def test_predict_still_calls_the_likeliest_class_outside_the_domain(heard, lab, tmp_path):

@@ -14,6 +14,7 @@ from solvus.columns.target import Response
 from solvus.learning.intervals import DEFAULT_LEVEL
 from solvus.signals import candidates  # noqa: F401  (its predictors occur in model files)
 from solvus.signals.detector import NO_VERDICT, Call, Tally
+from solvus.signals.health import SIGNS
 from solvus.signals.monitor import PATIENCE, Monitor
 from solvus.signals.reading import Recorded, read_runs
 from solvus.signals.result import SignalFit
@@ -116,7 +117,7 @@ class SignalModel(Model[SignalFit]):
 
     def self_check(self) -> None:
         detector = self.fit.detector
-        signs = np.ones((len(detector.rig.channels), 2))
+        signs = np.ones((len(detector.rig.channels), SIGNS))
         detector.columns(detector.judge([Window(0, 1, np.zeros(len(detector.rig.features)), signs, 0, ())]))
         self.held_out, self.scores, self.leaderboard  # noqa: B018
 

@@ -103,7 +103,7 @@ class Tally:
         self._worst: tuple[float, Array] | None = None
         self._faults: dict[str, None] = {}
         self._unlike, self._unlike_count, self._anomaly = "", 0, 0.0
-        self._peaks, self._hits = np.full(len(detector.health.channels), np.nan), 0
+        self._quiet, self._hits = np.zeros(len(detector.health.channels)), 0
 
     def add(self, window: Window, call: Call) -> None:
         self.count += 1
@@ -114,7 +114,8 @@ class Tally:
             severity = float(self.detector.decision.severity(mean[None])[0])
             if self._worst is None or severity > self._worst[0]:
                 self._worst = (severity, mean)
-        self._peaks, self._hits = np.fmax(self._peaks, window.signs[:, 0]), self._hits + window.hits
+        self._quiet += self.detector.health.is_quiet(window.signs)
+        self._hits += window.hits
         for fault in call.faults:
             self.add_fault(fault)
         self._unlike_count += bool(call.unlike)
@@ -134,7 +135,7 @@ class Tally:
     def call(self, length: float) -> Call:
         """For the whole part, which lasted `length` seconds."""
         detector, clock = self.detector, self.detector.rig.clock
-        faults = list(self._faults) or detector.health.run_faults(self._peaks, self._hits)
+        faults = list(self._faults) or detector.health.run_faults(self._quiet / self.count, self._hits)
         cut_short = clock.span and clock.window and length < clock.shortest - clock.window / 2
         if not faults and (cut_short or length < clock.shortest / 2):
             faults = [f"the recording covers {length:.3g} s, and the shortest training run {clock.shortest:.3g} s"]

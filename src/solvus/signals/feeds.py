@@ -1,6 +1,7 @@
 """One sensor during one run: blocks of its file go in, and windows come out. Times here are on the shared clock."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -154,6 +155,12 @@ def feed_for(sensor: Sensor, offset: float, alone: bool) -> Feed:
     return DetectingFeed(sensor, offset, alone) if sensor.detection else HitFeed(sensor, offset)
 
 
+def with_rate(block: Recording, rate: float | None) -> Recording:
+    """Waveforms that state no rate get this one."""
+    rated = {one.name: replace(one, rate=rate) for one in block.waveforms if one.rate is None}
+    return replace(block, channels=block.channels | rated)
+
+
 def as_block(feed: Feed, chunk: Any, rate: float | None) -> Recording:
     """An array that follows on from the last: samples (x channels), or spectra x pixels."""
     sensor, values = feed.sensor, np.asarray(chunk)
@@ -167,6 +174,8 @@ def as_block(feed: Feed, chunk: Any, rate: float | None) -> Recording:
         raise SolvusError(
             f'"{sensor.name}" takes numbers as {what.format(width)}, not {values.dtype} of shape {np.shape(chunk)}.'
         )
+    if sensor.is_pcm and values.dtype in (np.int16, np.int32):
+        values = values.astype(np.float32) / -np.float32(np.iinfo(values.dtype).min)
     if sensor.kind == "waveform":
         return Recording.of(Waveform(name, own, rate) for name, own in zip(sensor.channels, values.T, strict=True))
     times = (feed.tracks[0].count + np.arange(len(values))) / (rate or sensor.rate or 1)

@@ -11,7 +11,7 @@ from solvus.errors import SolvusError, listed, unknown
 from solvus.formats.recordings.channels import Hits, Recording, Spectra, Waveform
 from solvus.formats.writing import PathLike
 from solvus.signals.detector import DEFECTIVE, NO_VERDICT, Call, Detector, Tally
-from solvus.signals.feeds import HitFeed, as_block
+from solvus.signals.feeds import HitFeed, as_block, with_rate
 from solvus.signals.reading import file_windows
 from solvus.signals.runs import speed_from
 from solvus.signals.stream import Stream, Window
@@ -65,7 +65,7 @@ class Monitor:
                 raise SolvusError(f'"{sensor}" has channels of several rates or kinds. Push them as a `Recording`.')
             chunk = as_block(feeds[0], chunk, self.rates.get(sensor))
         if chunk is not None:
-            self.stream.add(sensor, chunk)
+            self.stream.add(sensor, with_rate(chunk, self.rates.get(sensor)))
         for feed in feeds:
             if until is not None and isinstance(feed, HitFeed) and not feed.sensor.detection:
                 feed.complete_until(until)
@@ -83,7 +83,7 @@ class Monitor:
         return [] if self._is_finished else list(self._lines(self.stream.ready(self._overdue)))
 
     def fail(self, reason: str) -> None:
-        """Withhold the part's verdict, for a fault that only the caller can see."""
+        """Withhold the part's verdict, for a fault that no window shows."""
         self._tally.add_fault(reason)
 
     def finish(self) -> list[Line]:
@@ -96,7 +96,11 @@ class Monitor:
         for name in files:
             self.check_name(name)
         paths = {name: Path(path) for name, path in files.items()}
-        yield from self._lines(file_windows(self.stream, paths, self.rates))
+        try:
+            yield from self._lines(file_windows(self.stream, paths, self.rates))
+        except SolvusError as error:  # what was read before the damage does not clear the part
+            self.fail(str(error))
+            raise
         yield from self.finish()
 
     def part(self) -> Line:

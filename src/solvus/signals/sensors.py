@@ -34,6 +34,7 @@ class Sensor:
     convention: str = ""  # what the energy of a hit means
     hit_channels: tuple[int, ...] = ()
     detection: dict[str, float] = field(default_factory=dict)  # settings that find hits in the channels' waveforms
+    is_pcm: bool = False  # its files hold integers that are read as -1 to 1, as WAV and FLAC do
 
     @property
     def labels(self) -> list[tuple[str, str]]:

@@ -10,8 +10,10 @@ from solvus.arrays import Array
 from solvus.formats.recordings.channels import Recording
 from solvus.signals.clock import TICK
 from solvus.signals.feeds import Feed, HitFeed, feed_for
-from solvus.signals.health import vital_signs
+from solvus.signals.health import SIGNS, vital_signs
 from solvus.signals.rig import Rig
+
+_LARGEST = 1e15  # instruments write 9.9e37 for an overload, and the squares of such numbers overflow
 
 
 @dataclass(frozen=True)
@@ -97,12 +99,14 @@ class Stream:
         return latest + (self.clock.window or 1e-6) - 2 * TICK
 
     def _window(self, start: float, end: float) -> Window:
-        cuts, signs, faults, hits = [], [np.empty((0, 2))], [], 0
+        cuts, signs, faults, hits = [], [np.empty((0, SIGNS))], [], 0
         for feed in self.feeds:
             sensor, (x, fault) = feed.sensor, feed.cut(start, end)
             is_short = feed.reached < end - TICK and (sensor.detection or (feed.starts and (fault or x is None)))
             if not feed.heard or (is_short and "lacks" not in fault):
                 fault = "is late" if not feed.is_closed else "stopped early" if feed.heard else "sent no data"
+            elif x is not None and sensor.kind != "hits" and max(x.max(), -x.min()) > _LARGEST:
+                x, fault = None, "is out of range"
             faults += [f"{sensor.name} {fault}"] if fault else []
             cuts.append(x)
             if sensor.kind == "hits":

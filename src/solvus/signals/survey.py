@@ -83,6 +83,8 @@ def _described(channel: Channel, column: str) -> Sensor:
         return replace(sensor, convention=channel.convention if len(channel) else "", hit_channels=numbers)
     if isinstance(channel, Spectra):
         sensor = replace(sensor, wavelengths=np.array(channel.wavelengths, dtype=float))
+    else:
+        sensor = replace(sensor, is_pcm=channel.full_scale == 1 and not channel.unit)
     is_jittery = isinstance(channel, Spectra) or channel.uneven_times is not None
     return replace(sensor, rate=float(channel.rate or 0), is_jittery=is_jittery)
 

@@ -133,6 +133,7 @@ class SpectraTrack(EventTrack):
         # The spectrum that completes the window is its last, so that the verdict need not wait for the next.
         last = np.searchsorted(times + 1.001 * self._step + TICK, end - TICK) + 1 if self._step else len(times)
         own = slice(np.searchsorted(times, start - TICK), min(last, np.searchsorted(times, end - TICK / 2)))
+        earlier = self.count - len(times) + own.start
         times, values = times[own], self._rows.rows[own]
         if len(times) and not np.isfinite(values).all():
             whole = np.isfinite(values).all(axis=1)
@@ -140,7 +141,9 @@ class SpectraTrack(EventTrack):
         if not len(times):
             return None, MISSING
         fault = self.fault
-        if self._step and len(times) > 4 and not self.sensor.knows_rate(rate := (len(times) - 1) / np.ptp(times)):
+        # A few spectra do not show a jittery rate, so it is then taken over the run so far.
+        steps, since = (len(times) - 1, times[0]) if len(times) > 4 else (earlier + len(times) - 1, self.start)
+        if self._step and steps > 3 and not self.sensor.knows_rate(rate := steps / max(times[-1] - since, TICK)):
             fault = f"has {rate:.3g} spectra per second, and the model learned from {self.sensor.rate:.3g}"
         elif self._step and len(times) < 0.8 * (end - start) / self._step - 1:
             fault = MISSING

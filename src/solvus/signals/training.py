@@ -13,7 +13,7 @@ from solvus.learning.splits import joined, same_rows
 from solvus.signals.candidates import Windows, layout_of
 from solvus.signals.clock import Clock
 from solvus.signals.features import CONVOLUTIONS
-from solvus.signals.health import Health, fit_health
+from solvus.signals.health import SWING, Health, fit_health
 from solvus.signals.labels import run_label, stretch_labels
 from solvus.signals.reading import Recorded, read_runs
 from solvus.signals.result import WindowIndex
@@ -114,7 +114,7 @@ def _screened(
     codes = y[usable] if classes else np.zeros(len(usable))
     health = fit_health(rig.channels, signs[usable], hits[usable], runs[usable], codes)
     for place in usable:
-        if flat := np.flatnonzero((signs[place, :, 0] == 0) & (health.least_swing > 0)).tolist():
+        if flat := np.flatnonzero((signs[place, :, SWING] == 0) & (health.least_swing > 0)).tolist():
             faults[int(place)] = f"{rig.channels[flat[0]]} is dead"
     for fault in dict.fromkeys(faults.values()):
         own = [place for place, said in faults.items() if said == fault]

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pandas as pd
 from solvus.errors import SolvusError
 from solvus.formats.recordings import SUFFIXES
 from solvus.formats.sheets import csv_bytes, csv_text
-from solvus.signals.detector import ANOMALY, NO_VERDICT, RISK
+from solvus.signals.detector import ANOMALY, RISK
 from solvus.signals.monitor import Line, Monitor
 
 COLUMNS = ("time", "part", "verdict", "reason", "prediction", RISK, ANOMALY, "defects", "windows", "model", "files")
@@ -108,11 +109,9 @@ def watch(
 
 
 def _judged(monitor: Monitor, part: str, files: Mapping[str, Path], key: str) -> Line:
-    try:
+    with suppress(SolvusError):  # a damaged file voids this part's verdict, and must not stop the line
         for _ in monitor.replay(files):
             pass
-    except SolvusError as error:  # one damaged file must not stop the line
-        return log_row(monitor, part, key) | dict.fromkeys(COLUMNS[4:8]) | {"verdict": NO_VERDICT, "reason": str(error)}
     return log_row(monitor, part, key)
 
 
