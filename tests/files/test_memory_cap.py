@@ -9,7 +9,9 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from solvus.formats.sheets import excel_bytes
 
@@ -18,9 +20,9 @@ pytest.importorskip("resource")
 CAPPED = """
 import os, resource, sys
 os.environ.update(RUST_BACKTRACE="0", OPENBLAS_NUM_THREADS="1")  # a backtrace without memory hangs
-import solvus
+import pyarrow.parquet, solvus
 read, load = solvus.read_table, solvus.load
-resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sys.argv[1:]:
     try:
         print("read", len((load if path.endswith(".solvus") else read)(path)))
@@ -44,8 +46,8 @@ def stating(size, content):
     return content[:place] + struct.pack("<I", size) + content[place + 4 :]
 
 
-def workbook_of(rows):
-    with zipfile.ZipFile(io.BytesIO(WORKBOOK)) as book:
+def workbook_of(rows, workbook=WORKBOOK):
+    with zipfile.ZipFile(io.BytesIO(workbook)) as book:
         return packed({name: [re.sub(rb"<row .*</row>", rows, book.read(name))] for name in book.namelist()})
 
 
@@ -59,7 +61,12 @@ def oversized_files():
     np.lib.format.write_array_header_1_0(
         array := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": (10**11,)}
     )
+    long_text = excel_bytes(pd.DataFrame({"x" * 30_000: [1]}))
+    echoes = pa.table({"a": pa.DictionaryArray.from_arrays([0] * 50_000, ["x" * 30_000])})
+    parquet.write_table(echoes, columns := io.BytesIO(), store_schema=False)
     return {
+        "echo.xlsx": (workbook_of(b'<row><c t="s"><v>0</v></c></row>' * 50_000, long_text), "too large.*text"),
+        "echo.parquet": (columns.getvalue(), "too large.*text"),
         "corner.xlsx": (workbook_of(b'<row><c r="XFD1048576"><v>1</v></c></row>'), "too large.*cells"),
         "unplaced.xlsx": (
             workbook_of(b'<row>%s</row><row r="999999">%s</row>' % (cell * 999, cell)),
@@ -76,7 +83,7 @@ def oversized_files():
     }
 
 
-def test_oversized_files_are_refused_within_half_a_gigabyte(tmp_path):
+def test_oversized_files_are_refused_within_a_gigabyte(tmp_path):
     files = {**oversized_files(), "sound.xlsx": (WORKBOOK, "read 2")}
     for name, (content, _) in files.items():
         (tmp_path / name).write_bytes(content)

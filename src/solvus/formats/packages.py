@@ -13,6 +13,8 @@ _PLACE = rb"""\br=["']([A-Za-z]+)([0-9]+)["']"""
 _PLACED_CELL = re.compile(_CELL + rb"\s[^<>]*?" + _PLACE + rb"[^<>]*(?<!/)>")
 _UNPLACED_CELL = re.compile(_CELL + rb"(?:>|/>|\s(?![^<>]*?\br=))")  # it stands next to the one before
 _ROW = re.compile(rb"""<(?:\w+:)?row\b(?:[^<>]*?\br=["']([0-9]+))?""")
+_SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*><(?:\w+:)?v>([0-9]+)""")
+_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _REPEATS = re.compile(rb"""number-(?:rows|columns)-repeated=["']([0-9]+)""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)((?:\s[^<>]*)?)>")
 _PERCENT_FORMATS = {"9", "10"}  # built into Excel
@@ -33,6 +35,12 @@ def check_package(package: ZipFile, source: str) -> None:
         for area in areas(_chunks(package, member.filename)):
             limits.within(cells + area, limits.MAX_LOOSE_CELLS, source, "cells or more, counting blank ones between")
         cells += area
+    sizes = _text_sizes(package)
+    if max(sizes, default=0) * cells > limits.MAX_UNPACKED:  # the reader copies a shared text into each of its cells
+        chunks = (chunk for member in members for chunk in _chunks(package, member.filename))
+        places = (int(place) for chunk in chunks for place in _SHARED_TEXT.findall(chunk))
+        size = sum(sizes[place] for place in places if place < len(sizes))
+        limits.within(size, limits.MAX_UNPACKED, source, "bytes of text when unpacked")
 
 
 def percent_cells(package: ZipFile, sheet: str) -> Iterator[tuple[int, int]]:
@@ -57,6 +65,15 @@ def percent_cells(package: ZipFile, sheet: str) -> Iterator[tuple[int, int]]:
         yield from ((int(row) - 1, _column(letters) - 1) for letters, row in cell.findall(chunk))
 
 
+def _text_sizes(package: ZipFile) -> list[int]:
+    sizes, name = [0], "xl/sharedStrings.xml"
+    for chunk in _chunks(package, name) if name in package.namelist() else ():
+        first, *others = map(len, _TEXT_END.split(chunk))
+        sizes[-1] += first
+        sizes += others
+    return sizes
+
+
 def _tree(package: ZipFile, name: str) -> ElementTree.Element:
     if name not in package.namelist():
         return ElementTree.Element("absent")
@@ -65,12 +82,15 @@ def _tree(package: ZipFile, name: str) -> ElementTree.Element:
 
 
 def _chunks(package: ZipFile, name: str) -> Iterator[bytes]:
-    """Pieces that end with a whole tag."""
+    """Pieces in which no tag is cut."""
     rest = b""
     with package.open(name) as content:
         while chunk := content.read(2**20):
-            whole, end, rest = (rest[-1000:] + chunk).rpartition(b">")
-            yield whole + end
+            chunk = rest + chunk
+            cut = place if (place := chunk.rfind(b"<", -1000)) >= 0 else len(chunk)
+            yield chunk[:cut]
+            rest = chunk[cut:]
+    yield rest
 
 
 def _column(letters: bytes) -> int:

@@ -52,7 +52,7 @@ def workbook_grids(path: Path, sheet: str | int | None) -> dict[str, Grid]:
             if start.startswith(b"PK"):
                 _show_percents(rows, path, name)
             _fill_downward(rows, found.merged_cell_ranges if merged else [])
-            grids[name] = Grid(rows, list(range(1, len(rows) + 1)))
+            grids[name] = Grid([row if _is_filled(row) else [] for row in rows], list(range(1, len(rows) + 1)))
         return grids
 
 
@@ -65,8 +65,23 @@ def read_parquet(path: Path) -> pd.DataFrame:
         limits.within(about.num_columns * about.num_rows, limits.MAX_CELLS, f'"{path}"', "cells")
         unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         limits.within(unpacked, limits.MAX_UNPACKED, f'"{path}"', "bytes when unpacked")
+        limits.within(_text_size(path, about), limits.MAX_UNPACKED, f'"{path}"', "bytes of text when unpacked")
         table = pd.read_parquet(path)
         return table.reset_index(drop=not any(table.index.names)).rename(columns=str)
+
+
+def _text_size(path: Path, about: Any) -> int:
+    """Parquet stores a repeated text once, and its stated size counts it once."""
+    from pyarrow import compute, parquet, types
+
+    texts = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
+    columns = parquet.ParquetFile(path, read_dictionary=texts).read(texts).columns if texts else []
+    return sum(
+        compute.binary_length(chunk.dictionary).take(chunk.indices).sum().as_py() or 0
+        for column in columns
+        if types.is_dictionary(column.type)
+        for chunk in column.chunks
+    )
 
 
 @contextmanager
@@ -108,11 +123,15 @@ def _rows(sheet: Any) -> list[Row]:
     from python_calamine import CellError
 
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
-    for row in rows:
+    for row in filter(_is_filled, rows):
         row[:] = [
             cell.strip() if type(cell) is str else cell.value if type(cell) is CellError else cell for cell in row
         ]
     return rows
+
+
+def _is_filled(row: Row) -> bool:
+    return row.count("") < len(row)
 
 
 def _show_percents(rows: list[Row], path: Path, sheet: str) -> None:
