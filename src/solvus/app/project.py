@@ -4,7 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
@@ -82,7 +82,7 @@ class Project:
     def fit(self, study: Study) -> Result:
         folder = free_name(self.folder / "results")
         with resumable(journal_for(folder)), writing_folder(folder) as draft:
-            model = study.run()
+            model = _paged_once(study.run())
             for _ in tracked([model], "Writing the report", 1):
                 write_results(model, study, draft, folder)
         return _result(model, folder, study.model_copy(update={"fit": model.options}))
@@ -97,7 +97,7 @@ class Project:
         return Source.of(study), _result(outcome.model, folder, study, outcome.sections)
 
     def _open_model(self, path: Path) -> Result:
-        model, folder = load(path), self.folder / "results"
+        model, folder = _paged_once(load(path)), self.folder / "results"
         with writing_folder(folder) as draft:
             model.save(draft / "model.solvus")
             model.report(draft / "report.html")
@@ -134,6 +134,12 @@ def earlier_results(root: Path) -> list[Path]:
 def reopen(folder: Path) -> Opened:
     study = read_study(folder) if (folder / "study.toml").exists() else None
     return Source.of(study) if study and study.data.exists() else None, _result(load(folder), folder, study)
+
+
+def _paged_once(model: Any) -> Any:
+    """The report and the Fit page show the same content, whose explanation and diagnostics take seconds."""
+    model.page = cache(model.page)
+    return model
 
 
 def _result(model: Any, folder: Path, study: Study | None = None, more: Sequence[Section] = ()) -> Result:

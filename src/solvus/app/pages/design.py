@@ -37,7 +37,7 @@ def show(workspace: Workspace) -> None:
     with box("split design"):
         with box("stack"):
             with card("Goals"):
-                _goals(workspace, form)
+                _goals(box("fields"), form)
                 if model.kind == "curves":
                     _target_curve(workspace, result, form)
                 where = ui.textarea("Constraints, one per line", placeholder=form.example).bind_value(form, "where")
@@ -59,26 +59,28 @@ def show(workspace: Workspace) -> None:
             show_answer(result.forms.get("designed"), model.simulated)
 
 
-def _goals(workspace: Workspace, form: DesignForm) -> None:
+def _goals(frame: ui.element, form: DesignForm) -> None:
     def redrawn(change: Any, *arguments: Any) -> None:
         change(*arguments)
-        workspace.go()
+        _goals(frame, form)
 
-    for place, goal in enumerate(form.goals):
-        with box("goal"):
-            choice("Quantity", form.quantities, goal.name, partial(setattr, goal, "name"))
-            choice("Goal", GOALS, goal.kind, partial(redrawn, setattr, goal, "kind"))
-            remove = link_button("", partial(redrawn, form.goals.pop, place), "close")
-            remove.props("aria-label='Remove the goal' color=grey-7")
-            if goal.kind not in ("maximize", "minimize"):
-                with box("line wide"):
-                    label = "From" if goal.kind == "match" else "Limit"
-                    number(label, goal.value, partial(setattr, goal, "value"))
-                    if goal.kind == "match":
-                        number("To", goal.upper, partial(setattr, goal, "upper"), placeholder="the same")
-    unused = [name for name in form.quantities if name not in (goal.name for goal in form.goals)]
-    add = partial(redrawn, form.goals.append, Goal((unused or form.quantities)[0]))
-    link_button("Add a goal", add, "add").classes("self-start")
+    def add() -> None:
+        unused = [name for name in form.quantities if name not in (goal.name for goal in form.goals)]
+        form.goals.append(Goal((unused or form.quantities)[0]))
+
+    with frame.clear():
+        for place, goal in enumerate(form.goals):
+            with box("goal"):
+                choice("Quantity", form.quantities, goal.name, partial(setattr, goal, "name"))
+                choice("Goal", GOALS, goal.kind, partial(redrawn, setattr, goal, "kind"))
+                remove = link_button("", partial(redrawn, form.goals.pop, place), "close")
+                remove.props("aria-label='Remove the goal' color=grey-7")
+                if goal.kind not in ("maximize", "minimize"):
+                    with box("line wide"):
+                        number("From" if goal.kind == "match" else "Limit", goal.value, partial(setattr, goal, "value"))
+                        if goal.kind == "match":
+                            number("To", goal.upper, partial(setattr, goal, "upper"), placeholder="the same")
+        link_button("Add a goal", partial(redrawn, add), "add")
 
 
 def _target_curve(workspace: Workspace, result: Result, form: DesignForm) -> None:
