@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -109,9 +108,11 @@ def watch(
 
 
 def _judged(monitor: Monitor, part: str, files: Mapping[str, Path], key: str) -> Line:
-    with suppress(SolvusError):  # a damaged file voids this part's verdict, and must not stop the line
+    try:
         for _ in monitor.replay(files):
             pass
+    except SolvusError as error:  # a damaged file voids this part's verdict, and must not stop the line
+        return log_row(monitor, part, key) | {"reason": str(error)}
     return log_row(monitor, part, key)
 
 
