@@ -197,3 +197,8 @@ def test_measured_files(shared):
     assert read_sheet(shared / "files/instron-bluehill2/Specimen_RawData_1.csv").preamble["Diameter (mm)"] == 6.97
     welds = read_sheet(shared / "tables/weld-metal-map/original/welddb.data", headerless=True, missing="N")
     assert welds.table.shape == (1652, 44)
+
+
+def test_a_last_row_without_numbers_is_kept(read):
+    rows = "file,state,from (mm),to (mm)\n7.wav,sound,,\n7.wav,cracked,22.5,41\n8.wav,sound,,\nOperator:,Kim,,\n"
+    assert read(rows)["file"].tolist() == ["7.wav", "7.wav", "8.wav"]

@@ -79,11 +79,13 @@ def sort_rows(grid: Grid, block: Block) -> Body:
         categories.add(cells[0])
         is_lone = len(cells) == 1 and usual > 1 and not (row <= end and _has_word(kinds[row], numbers - {0}))
         is_marked = _REMARK.match(cells[0]) and (not is_data[kinds[row]] or _has_word(kinds[row], numbers))
-        is_below = row > end and (
-            not all(kinds[between] for between in range(max(end, row - 20), row)) or 2 * len(cells) <= usual
-        )
+        after_gap = row > end and not all(kinds[between] for between in range(max(end, row - 20), row))
+        is_below = after_gap or (row > end and 2 * len(cells) <= usual)
         is_unmeasured = (
-            is_below and len(cells) > 1 and not _has_word(kinds[row], numbers) and shares_a_cell(grid, row, sample)
+            is_below
+            and len(cells) > 1
+            and not _has_word(kinds[row], numbers)
+            and (not (after_gap or cells[0].endswith(":")) or shares_a_cell(grid, row, sample))
         )
         if data and (is_lone or is_marked or (is_below and not is_unmeasured)):
             body.remarks.append(row)
