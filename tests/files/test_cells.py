@@ -118,3 +118,13 @@ def test_the_users_dataframe_is_left_as_it_was():
     assert as_table(frame)["Fe (wt%)"].tolist() == [99.5, 70]
     pd.testing.assert_frame_equal(frame, before)
     assert not frame.attrs
+
+
+def test_a_column_of_lists_is_text(tmp_path):
+    pd.DataFrame({"HV": [50, 60], "Tags": [["a"], ["b", "c"]]}).to_parquet(tmp_path / "t.parquet")
+    assert solvus.inspect(tmp_path / "t.parquet").columns["type"].tolist() == ["number", "category"]
+
+
+def test_columns_of_unequal_length_are_refused():
+    with pytest.raises(solvus.SolvusError, match="one value per row"):
+        solvus.inspect({"T": [1, 2], "HV": [3]})

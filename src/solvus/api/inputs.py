@@ -21,7 +21,10 @@ def as_table(data: TableLike) -> pd.DataFrame:
     if isinstance(data, str | os.PathLike):
         return read_table(data)
     if isinstance(data, dict):
-        data = pd.DataFrame([data] if all(map(pd.api.types.is_scalar, data.values())) else data)
+        try:
+            data = pd.DataFrame([data] if all(map(pd.api.types.is_scalar, data.values())) else data)
+        except ValueError as error:
+            raise SolvusError(f"The dict is not a table, with one value per row in each column: {error}.") from None
     if not isinstance(data, pd.DataFrame):
         raise SolvusError(
             f"A table is a DataFrame, a dict of columns or the path of a file, not {type(data).__name__}."

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -139,7 +140,7 @@ def _is_total(grid: Grid, row: int, above: list[int], numbers: set[int], *, is_l
         *values, stated = (read_cell(cell, ".").value for cell in cells)
         known = [value for value in values if abs(value) < 1e150]
         if len(known) > 1:
-            sums = (
+            sums: list[Any] = (
                 [np.mean(known), np.sum(known)]
                 if _TOTAL.fullmatch(label)
                 else [min(known), max(known), np.std(known, ddof=1)]

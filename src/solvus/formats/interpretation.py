@@ -33,6 +33,7 @@ def interpreted(
     """
     notes = list(table.attrs.get("notes", []))
     attrs, table = table.attrs, pd.DataFrame(table, copy=False)
+    table = _with_lists_as_text(table)
     if missing:
         table = _without(table, missing, notes)
     table = _with_units_in_cells(table, notes)
@@ -92,6 +93,13 @@ def _note(column: object, count: int, cells: list[str], meaning: str) -> str:
 def _sample(cells: pd.Series) -> list[str]:
     spread = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
     return [cell for cell in spread.tolist() if isinstance(cell, str)]
+
+
+def _with_lists_as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Parquet files and DataFrames can hold a list or a mapping in each cell of a column."""
+    loose = (name for name, dtype in table.dtypes.items() if pd.api.types.is_object_dtype(dtype))
+    nested = [name for name in loose if not all(map(pd.api.types.is_hashable, table[name].dropna().head(_SAMPLE)))]
+    return table.assign(**{name: table[name].map(str, na_action="ignore") for name in nested}) if nested else table
 
 
 def _without(table: pd.DataFrame, marks: Collection[str], notes: list[str]) -> pd.DataFrame:
