@@ -1,7 +1,8 @@
 """A default design beside the fit that it uses, and beside the best of 100,000 random feasible recipes. CPU seconds.
 
 Random recipes are drawn within the same limits. Both sides are compared on the design's own cautious score, and, with
-`caution=0`, on the prediction itself. Only recipes inside the domain count, on either side.
+`caution=0`, on the prediction itself. Only recipes inside the domain count, on either side. SciPy's differential evolution
+searches the same score with its defaults, until it comes as close as 1% of the target's spread or uses five times the time.
 """
 
 import time
@@ -10,6 +11,22 @@ from harness import isolated
 
 TABLES = ("laser-weld-steel-copper", "ti-creep", "matbench-steels", "nims-fatigue", "steel-tempering")
 RANDOM = 100_000
+
+
+def evolution_by_scipy(problem, enough, seconds):
+    import numpy as np
+    from scipy.optimize import differential_evolution
+
+    def loss(unit):
+        scored = problem.score(unit.T)
+        return np.where(scored.feasible, scored.cautious[:, 0], 1e9 * (1 + scored.violations.sum(axis=1)))
+
+    def stop(intermediate_result):
+        return intermediate_result.fun <= enough or time.process_time() - start > seconds
+
+    start, options = time.process_time(), {"vectorized": True, "updating": "deferred", "polish": False, "tol": 0}
+    best = differential_evolution(loss, [(0, 1)] * problem.space.size, callback=stop, seed=0, **options).fun
+    return time.process_time() - start, -best if best < 1e9 else np.nan
 
 
 def compare(folder):
@@ -32,7 +49,10 @@ def compare(folder):
     designed = time.process_time()
     plain = search(model, maximize=task["target"], caution=0).found
     random = found.problem.score(feasible_genes(found.problem.space, RANDOM, np.random.default_rng(1)))
+    enough = found.candidates.cautious.min() + 0.01 * table[task["target"]].std()
+    their_seconds, their_score = evolution_by_scipy(found.problem, enough, 5 * (designed - fitted))
     return {
+        "SciPy s": their_seconds, "SciPy's score": their_score,
         "fit s": fitted - start, "design s": designed - fitted, "random in domain": int(random.feasible.sum()),
         "cautious score": -found.candidates.cautious.min(),
         "best random score": -random.cautious[random.feasible].min(initial=np.inf),
