@@ -202,3 +202,8 @@ def test_measured_files(shared):
 def test_a_last_row_without_numbers_is_kept(read):
     rows = "file,state,from (mm),to (mm)\n7.wav,sound,,\n7.wav,cracked,22.5,41\n8.wav,sound,,\nOperator:,Kim,,\n"
     assert read(rows)["file"].tolist() == ["7.wav", "7.wav", "8.wav"]
+
+
+def test_a_blank_line_is_no_header(read):
+    with pytest.raises(SolvusError, match="Line 2 cannot be the header"):
+        read("Trial\n\nT,HV\n1,2\n", header=2)

@@ -46,6 +46,9 @@ class Grid:
         cells = (self.separator or "\t").join(map(cell_text, self.rows[row]))
         return self.raw.get(self.lines[row], cells.rstrip(self.separator or "\t"))
 
+    def has_cells_in(self, line: int | None) -> bool:
+        return line in self.lines and any(cell != "" for cell in self.rows[self.lines.index(line)])
+
     def size(self, row: int) -> int:
         return len(self.stretches[row]) if row in self.stretches else 1
 

@@ -46,6 +46,8 @@ class Layout:
             raise SolvusError(
                 f"Line {header} cannot be the header: the table's lines are 1 to {max(grid.lines, default=1)}."
             )
+        if header is not None and not grid.kinds[grid.lines.index(header)]:
+            raise SolvusError(f"Line {header} cannot be the header: it is blank.")
         blocks = find_blocks(grid, None if header is None else grid.lines.index(header))
         if len(blocks) == 1 and header is None:
             blocks = _header_at_top(grid, blocks[0])

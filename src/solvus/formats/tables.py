@@ -101,7 +101,7 @@ def _best_sheet(path: Path, sheet: str | int | None, header: int | None, marks: 
     if not grids:
         raise SolvusError(f'"{path}" has no rows of data.')
     layouts = {
-        name: Layout.of(grid, header if header in grid.lines or len(grids) == 1 else None, marks)
+        name: Layout.of(grid, header if grid.has_cells_in(header) or len(grids) == 1 else None, marks)
         for name, grid in grids.items()
     }
     best = max(layouts, key=lambda name: layouts[name].size)
