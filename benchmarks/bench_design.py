@@ -1,8 +1,10 @@
 """A default design beside the fit that it uses, and beside the best of 100,000 random feasible recipes. CPU seconds.
 
 Random recipes are drawn within the same limits. Both sides are compared on the design's own cautious score, and, with
-`caution=0`, on the prediction itself. Only recipes inside the domain count, on either side. SciPy's differential evolution
-searches the same score with its defaults, until it comes as close as 1% of the target's spread or uses five times the time.
+`caution=0`, on the prediction itself. Only recipes inside the domain count, on either side.
+
+SciPy's differential evolution searches the same score, until it comes within 1% of the target's standard deviation or
+has used five times the design's time.
 """
 
 import time
