@@ -207,3 +207,10 @@ def test_a_last_row_without_numbers_is_kept(read):
 def test_a_blank_line_is_no_header(read):
     with pytest.raises(SolvusError, match="Line 2 cannot be the header"):
         read("Trial\n\nT,HV\n1,2\n", header=2)
+
+
+@pytest.mark.parametrize("rows", ['",air,2\n",air,3\n', '",",2\nB,air,3\n'])
+def test_ditto_marks_do_not_swallow_rows(tmp_path, rows):
+    (path := tmp_path / "ditto.csv").write_text(f"Alloy,Quench,HV\nA,water,1\n{rows}C,oil,4\n")
+    with pytest.raises(SolvusError, match=r"line 3.*lone quotation mark"):
+        solvus.read_table(path)

@@ -1,8 +1,9 @@
 """Inputs made from the user's columns before a fit, and in the same way before each prediction."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,8 @@ class FormulaColumn:
                     "is no composition such as Al0.5CoCrFeNi or Ti-6Al-4V."
                 )
             basis = _stated_basis(self.name) or found.basis
-            percents = dict(found.percents if basis == self.basis else rebased(found.percents, self.basis))
+            own: Mapping[str, Any] = found.percents if basis == self.basis else rebased(found.percents, self.basis)
+            percents = dict(own)
             shares[place] = [*(percents.pop(symbol, 0) for symbol in self.symbols), sum(percents.values())]
         return pd.DataFrame(shares[codes].round(8), cells.index, self.made)
 

@@ -139,15 +139,27 @@ def _add_rows(grid: Grid, piece: str, first_line: int, aligned: Aligned | None, 
         return
     ended = io.StringIO(piece.removesuffix("\n") + "\n\x00")  # only an open quote runs on into the last sign
     reader, line = csv.reader(ended, delimiter=grid.separator or "\x01", skipinitialspace=True), first_line
+    has_quotes = '"' in piece
     try:
         for row in reader:
             if row != ["\x00"]:
                 if row and row[-1].endswith("\x00"):
                     raise csv.Error("a quotation mark is never closed")
+                if has_quotes and _lies_between_dittos(row, grid):
+                    raise csv.Error("a lone quotation mark stands for a value; write the value out")
                 _add_row(grid, [cell.strip() for cell in row], line, source)
             line = first_line + reader.line_num
     except csv.Error as error:
         raise SolvusError(f"{source} cannot be read from line {line} on: {error}.") from None
+
+
+def _lies_between_dittos(row: list[str], grid: Grid) -> bool:
+    """Two ditto marks would pass for the quotes around one cell, and swallow the cells and rows between them."""
+    edges, is_short = (grid.separator or "\n", "\n"), bool(grid.rows) and len(row) < len(grid.rows[-1])
+    return any(
+        cell.startswith(edges) and cell.endswith(edges) and edges[0] in cell and ("\n" in cell or is_short)
+        for cell in row
+    )
 
 
 def _add_row(grid: Grid, row: Row, line: int, source: str) -> None:

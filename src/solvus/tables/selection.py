@@ -31,7 +31,7 @@ class Selection:
 def select(table: pd.DataFrame, options: TableOptions) -> Selection:
     if table.empty:
         raise SolvusError("The table has no rows of data.")
-    read, notes = table.attrs.get("notes", []), []
+    read, notes = table.attrs.get("notes", []), list[str]()
     # Rows go first where they can, so that excluding a row also gets rid of its unreadable cells.
     later = [rule for rule in options.exclude if rule.where and not set(parse(rule.where).names) <= set(table)]
     table = _without(table, [rule for rule in options.exclude if rule not in later], notes)
