@@ -54,7 +54,7 @@ def predict(
     if with_inputs:
         is_long = windows or features or loaded.kind == "curves"
         beside = table.iloc[predicted["row"]].reset_index(drop=True) if is_long else table
-        predicted = beside.join(predicted, lsuffix=" (given)")
+        predicted = beside.rename(columns={name: f"{name} (given)" for name in predicted}).join(predicted)
     if loaded.simulated:
         tell(SIMULATED)
     if outside:
