@@ -53,26 +53,24 @@ def fit_input_scaling(
     tame: bool = True,
 ) -> InputScaling:
     """`logs` straightens skewed columns; `tame` damps values far outside the data. Constant columns are dropped."""
-    numbers, flags = [], []
-    for column in range(len(layout.levels) if derived else layout.given):
-        values = x[:, column]
-        seen = np.unique(values[~np.isnan(values)])
-        blank = [np.nan] if 0 < np.isnan(values).sum() < len(values) else []
-        if layout.levels[column]:
-            codes = [*seen, *blank]
-            flags += [(column, code) for code in (codes if len(codes) > 2 else codes[1:])]
-            continue
-        if len(seen) > 1:
-            numbers.append(column)
-        if column < layout.given:
-            flags += [(column, code) for code in blank]
-    shift = np.array([_log_shift(x[:, column]) if logs else 0.0 for column in numbers])
+    is_category = np.array(layout.levels if derived else layout.levels[: layout.given]) > 0
+    cells = x[:, : len(is_category)]
+    varies = np.fmax.reduce(cells, initial=-np.inf) > np.fmin.reduce(cells, initial=np.inf)
+    numbers, is_blank = np.flatnonzero(varies & ~is_category), np.isnan(cells)
+    some_blank, flags = is_blank.any(axis=0) & ~is_blank.all(axis=0), []
+    for column in np.flatnonzero((is_category | some_blank)[: layout.given]):
+        codes = [np.nan] * int(some_blank[column])
+        if is_category[column]:
+            codes = [*np.unique(cells[~is_blank[:, column], column]), *codes]
+            codes = codes if len(codes) > 2 else codes[1:]
+        flags += [(column, code) for code in codes]
+    shift = _log_shifts(x[:, numbers]) if logs else np.zeros(len(numbers))
     warped = _warp(x[:, numbers], shift)
     centre, least, most = np.nanmean(warped, axis=0), np.nanmin(warped, axis=0), np.nanmax(warped, axis=0)
     scale = np.nanstd(warped, axis=0) if spread == "deviation" else (most - least) / 3
     margin = (most - least) / 2 if tame else np.inf
     return InputScaling(
-        np.array(numbers, dtype=int), shift, centre, scale, fill=np.zeros(len(numbers)),
+        numbers, shift, centre, scale, fill=np.zeros(len(numbers)),
         low=(least - margin - centre) / scale, high=(most + margin - centre) / scale,
         flagged=np.array([column for column, _ in flags], dtype=int), flag_codes=np.array([code for _, code in flags]),
     )  # fmt: skip
@@ -86,19 +84,23 @@ def _warp(values: Array, shift: Array) -> Array:
     return warped
 
 
-def _log_shift(values: Array) -> float:
-    """The shift of a logarithm that evens out a non-negative, right-skewed column; 0 to leave it as it is."""
-    values = values[~np.isnan(values)]
-    positive = values[values > 0]
-    if values.min() < 0 or len(np.unique(values)) < 3 or _skew(values) < 0.5 or positive.max() < 8 * positive.min():
-        return 0.0
-    if len(positive) == len(values):
-        return float(np.quantile(positive, 0.02)) / 2
-    return float(np.quantile(positive, 0.25))
+def _log_shifts(x: Array) -> Array:
+    """Per column, the shift of a logarithm that evens it out if it is non-negative and right-skewed; otherwise 0."""
+    shifts, skewed = np.zeros(x.shape[1]), np.flatnonzero(~(x < 0).any(axis=0) & (_skew(x) >= 0.5))
+    ordered, column = np.sort(x[:, skewed], axis=0), np.arange(len(skewed))  # blanks come last
+    zeros, last = (ordered == 0).sum(axis=0), (~np.isnan(ordered)).sum(axis=0) - 1
+    is_wide = (ordered[last, column] >= 8 * ordered[zeros, column]) & ((np.diff(ordered, axis=0) > 0).sum(axis=0) > 1)
+    # A low quantile of the positive values; a lower one where there is no zero to stay clear of.
+    place = zeros + (last - zeros) * np.where(zeros, 0.25, 0.02)
+    below, above = (ordered[rounded(place).astype(int), column] for rounded in (np.floor, np.ceil))
+    shifts[skewed] = is_wide * (below + (above - below) * (place % 1)) / np.where(zeros, 1, 2)
+    return shifts
 
 
-def _skew(values: Array) -> float:
-    return float(np.mean((values - values.mean()) ** 3) / max(values.std() ** 3, 1e-300))
+def _skew(values: Array) -> Array:
+    centred = values - np.nanmean(values, axis=0)
+    squares = centred * centred
+    return np.nanmean(squares * centred, axis=0) / np.maximum(np.nanmean(squares, axis=0) ** 1.5, 1e-300)
 
 
 @storable("target scaling")
