@@ -1,16 +1,19 @@
 """The default fit of recordings beside MiniRocket and tsfresh, on all cores, each with a grouped validation.
 
 Solvus's time includes reading the files. The peers get arrays of one length, and MiniRocket is compiled beforehand.
-tsfresh extracts its efficient set from a few samples, and its time is scaled to all of them, without any classifier.
+tsfresh extracts its efficient set from a few samples after a warm-up, and fits nothing. Its time is scaled to all
+samples, and divided among the cores.
 """
 
 import json
+import os
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from harness import isolated, timed
 
-TSFRESH_SAMPLES = 8
+TSFRESH_SAMPLES = 4
 
 
 def runs_of(folder):
@@ -19,14 +22,14 @@ def runs_of(folder):
         return runs.assign(file=f"{folder}/" + runs["file"]), json.load(file)
 
 
-def solvus_fit(folder):
+def solvus_fit(folder, options):
     import sklearn.ensemble  # noqa: F401
 
     from solvus import fit_signals
 
     runs, task = runs_of(folder)
     runs = runs[["file", task["target"], "group"]]
-    return timed(lambda: fit_signals(runs, task["target"], ["file"], "group", task["window"]))[0]
+    return timed(lambda: fit_signals(runs, task["target"], ["file"], "group", task["window"], **options))[0]
 
 
 def write_samples(folder, path):
@@ -71,14 +74,21 @@ def tsfresh_features(path):
     long = pd.concat(
         pd.DataFrame(sample.T).add_prefix("c").assign(id=n) for n, sample in enumerate(x[:TSFRESH_SAMPLES])
     )
-    options = {"column_id": "id", "n_jobs": 2, "disable_progressbar": True}
-    return timed(lambda: extract_features(long, EfficientFCParameters(), **options))[0] * len(x) / TSFRESH_SAMPLES
+    extract = partial(
+        extract_features,
+        default_fc_parameters=EfficientFCParameters(),
+        column_id="id",
+        n_jobs=0,
+        disable_progressbar=True,
+    )
+    extract(long[:200])
+    return timed(lambda: extract(long))[0] * len(x) / TSFRESH_SAMPLES / len(os.sched_getaffinity(0))
 
 
 def measure(setup):
     for task in sorted(setup.data.glob("signals/*/task.json")):
         isolated(write_samples, task.parent, path := setup.scratch / "samples.npz")
-        ours = isolated(solvus_fit, task.parent)
+        ours, lean = (isolated(solvus_fit, task.parent, own) for own in ({}, {"compare_sensors": False}))
         rocket, tsfresh = (
             isolated(peer, path, python=setup.peers).result for peer in (minirocket_fit, tsfresh_features)
         )
@@ -86,6 +96,7 @@ def measure(setup):
             "set": task.parent.name,
             "s": ours.result,
             "MB": ours.megabytes,
+            "without comparing sensors s": lean.result,
             "MiniRocket s": rocket,
             "tsfresh s": tsfresh,
         }
