@@ -57,7 +57,7 @@ def fit_input_scaling(
     cells = x[:, : len(is_category)]
     varies = np.fmax.reduce(cells, initial=-np.inf) > np.fmin.reduce(cells, initial=np.inf)
     numbers, is_blank = np.flatnonzero(varies & ~is_category), np.isnan(cells)
-    some_blank, flags = is_blank.any(axis=0) & ~is_blank.all(axis=0), []
+    some_blank, flags = np.asarray(is_blank.any(axis=0) & ~is_blank.all(axis=0)), []
     for column in np.flatnonzero((is_category | some_blank)[: layout.given]):
         codes = [np.nan] * int(some_blank[column])
         if is_category[column]:
