@@ -20,10 +20,11 @@ from solvus.curves.frame import split
 from solvus.curves.laws import LAWS  # noqa: F401  (with the next line, registers the predictors that a file may hold)
 from solvus.curves.pointwise import PointByPoint  # noqa: F401
 from solvus.curves.properties import TargetCurve, slopes
-from solvus.curves.quantities import slope_unit, unit_of, with_unit
+from solvus.curves.quantities import slope_unit, unit_of
 from solvus.curves.result import END_ERROR, CurveFit
 from solvus.errors import SolvusError
 from solvus.learning.intervals import DEFAULT_LEVEL, fit_intervals
+from solvus.metallurgy.headers import with_unit
 
 if TYPE_CHECKING:
     from solvus.report.page import Page

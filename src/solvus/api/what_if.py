@@ -18,12 +18,6 @@ from solvus.optimisation.limits import code_of
 Recipe: TypeAlias = Mapping[str, Any] | pd.Series
 
 
-def typical_recipe(model: Model | PathLike) -> dict[str, Any]:
-    """The inputs of a measured row in the middle of the data."""
-    response = quantity_named(recipe_responses(as_model(model)), None).response
-    return response.encoding.decode(typical_row(response)[None]).to_dict("records")[0]
-
-
 def response_curve(
     model: Model | PathLike, x: str, at: Recipe | None = None, target: str | None = None
 ) -> pd.DataFrame:

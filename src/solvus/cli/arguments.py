@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from solvus.errors import SolvusError
 
+Many = list[str] | None
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.solvus file, or the folder that holds it.")]
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="Folder for the results. [default: a new solvus-results]")

@@ -11,8 +11,9 @@ from solvus.columns.matching import find_column
 from solvus.curves.frame import elastic_line
 from solvus.curves.options import SIZES, CurveOptions
 from solvus.curves.preparation import pooled
-from solvus.curves.quantities import LOAD, MEGAPASCALS, Axes, is_travel, says, unit_of, with_unit
+from solvus.curves.quantities import LOAD, MEGAPASCALS, Axes, is_travel, says, unit_of
 from solvus.errors import SolvusError, listed
+from solvus.metallurgy.headers import with_unit
 from solvus.metallurgy.tension import adiabatic_share, friction_factor, to_true
 from solvus.metallurgy.units import convert
 

@@ -14,10 +14,11 @@ from solvus.columns.matching import find_column
 from solvus.curves.flow_laws import true_curves, voce_constants
 from solvus.curves.frame import split
 from solvus.curves.properties import PROOF_STRAIN, plastic_strain
-from solvus.curves.quantities import Axes, Loading, Measure, per_second, unit_of, with_unit
+from solvus.curves.quantities import Axes, Loading, Measure, per_second, unit_of
 from solvus.curves.result import CurveFit
 from solvus.errors import SolvusError, listed
 from solvus.metallurgy.flow_laws import voce
+from solvus.metallurgy.headers import with_unit
 from solvus.options import Options, as_list
 
 STRAIN, RATE = "plastic strain", "strain rate (1/s)"

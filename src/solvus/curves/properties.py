@@ -8,8 +8,9 @@ import numpy as np
 
 from solvus.arrays import Array
 from solvus.curves.frame import along, crossing, elastic_line, pick, spans, split
-from solvus.curves.quantities import MEGAPASCALS, Axes, slope_unit, unit_of, with_unit
+from solvus.curves.quantities import MEGAPASCALS, Axes, slope_unit, unit_of
 from solvus.learning.samples import Predictor
+from solvus.metallurgy.headers import with_unit
 from solvus.metallurgy.tension import to_engineering
 
 PROOF_STRAIN = 0.002

@@ -124,10 +124,6 @@ def per_second(rates: Array, name: str) -> Array:
     return rates / (60 if "min" in unit else 3600 if "h" in unit else 1) / (100 if "%" in unit else 1)
 
 
-def with_unit(label: str, unit: str) -> str:
-    return f"{label} ({unit})" if unit else label
-
-
 def slope_unit(axes: Axes) -> str:
     above, below = unit_of(axes.y), unit_of(axes.x)
     return f"{above or 1}/{below}" if below else above

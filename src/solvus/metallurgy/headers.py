@@ -46,3 +46,7 @@ def split_header(name: str) -> Header:
     if found := _SUFFIXED.match(plain):
         return Header(found["label"], found["unit"].replace("_", "/"))
     return Header(plain, "")
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label

@@ -9,9 +9,10 @@ import pandas as pd
 from solvus.arrays import Array
 from solvus.curves.frame import split
 from solvus.curves.properties import slopes
-from solvus.curves.quantities import slope_unit, with_unit
+from solvus.curves.quantities import slope_unit
 from solvus.curves.result import CurveFit
 from solvus.learning.splits import same_rows
+from solvus.metallurgy.headers import with_unit
 from solvus.report.page import COLOURS, Figure, axes, band, line
 from solvus.report.selector import selectable
 from solvus.report.wording import shown

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from solvus.cli import arguments as arg
+from solvus.cli.arguments import Many
 from solvus.cli.output import check_output, say, show_table, tell
 from solvus.errors import SolvusError
 
 if TYPE_CHECKING:
     from solvus.api.curve_model import CurveModel
-
-Many = list[str] | None
 
 
 def register(app: Typer) -> None:

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from solvus.cli import arguments as arg
+from solvus.cli.arguments import Many
 from solvus.errors import SolvusError
-
-Many = list[str] | None
 
 
 def register(app: Typer) -> None:

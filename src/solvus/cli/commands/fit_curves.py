@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from solvus.cli import arguments as arg
+from solvus.cli.arguments import Many
 
-Many = list[str] | None
 Text = str | None
 
 

@@ -8,9 +8,8 @@ from typer import Argument, Option, Typer
 
 from solvus.cli import arguments as arg
 from solvus.cli import sensor_arguments as sensor
+from solvus.cli.arguments import Many
 from solvus.errors import SolvusError
-
-Many = list[str] | None
 
 
 def register(app: Typer) -> None:

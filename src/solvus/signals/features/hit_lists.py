@@ -4,7 +4,8 @@ import numpy as np
 
 from solvus.arrays import Array
 from solvus.formats.recordings.channels import ENERGY_UNITS, HIT_FEATURES
-from solvus.signals.features.statistics import Features, with_unit
+from solvus.metallurgy.headers import with_unit
+from solvus.signals.features.statistics import Features
 from solvus.signals.sensors import Sensor
 
 ROWS = (*HIT_FEATURES, "channel")

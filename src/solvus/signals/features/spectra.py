@@ -5,7 +5,8 @@ from itertools import chain, combinations
 import numpy as np
 
 from solvus.arrays import Array
-from solvus.signals.features.statistics import FIVE, TINY, Features, five_statistics, with_unit
+from solvus.metallurgy.headers import with_unit
+from solvus.signals.features.statistics import FIVE, TINY, Features, five_statistics
 from solvus.signals.sensors import Sensor
 
 _BANDS = 32

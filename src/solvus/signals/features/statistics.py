@@ -34,9 +34,5 @@ def decibels(ratio: Array) -> Array:
     return 20 * np.log10(np.maximum(ratio, 1e-6))
 
 
-def with_unit(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
-
-
 def hertz(frequency: float) -> str:
     return f"{frequency / 1000:.4g} kHz" if frequency >= 1000 else f"{frequency:.4g} Hz"

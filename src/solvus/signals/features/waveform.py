@@ -8,8 +8,9 @@ import numpy as np
 from scipy import fft
 
 from solvus.arrays import Array, Indices
+from solvus.metallurgy.headers import with_unit
 from solvus.signals.features.fourier import magnitudes_of
-from solvus.signals.features.statistics import FIVE, TINY, Features, decibels, five_statistics, hertz, with_unit
+from solvus.signals.features.statistics import FIVE, TINY, Features, decibels, five_statistics, hertz
 from solvus.signals.sensors import Sensor
 
 _PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
